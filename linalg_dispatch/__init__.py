@@ -1,0 +1,48 @@
+"""torch.linalg for NVIDIA GPUs, several times faster on batches of matrices.
+
+The names in `__all__` are the public interface. Every submodule is internal and may change in any release.
+Any other name of `torch.linalg` resolves to torch's own, so changing one import is enough.
+"""
+
+from typing import Any as _Any
+
+import torch as _torch
+
+from .dispatch.explanation import explain
+from .dispatch.scopes import trace, use_backend
+from .ops.cholesky import cholesky, cholesky_ex, cholesky_inverse, cholesky_solve
+from .ops.determinant import det, slogdet
+from .ops.lu import inv, inv_ex, lu_factor, lu_factor_ex, lu_solve, solve, solve_ex
+from .ops.qr import lstsq, qr
+from .ops.triangular import solve_triangular
+from .version import VERSION as _VERSION
+
+__version__ = _VERSION
+
+__all__ = [
+    "cholesky",
+    "cholesky_ex",
+    "cholesky_inverse",
+    "cholesky_solve",
+    "det",
+    "explain",
+    "inv",
+    "inv_ex",
+    "lstsq",
+    "lu_factor",
+    "lu_factor_ex",
+    "lu_solve",
+    "qr",
+    "slogdet",
+    "solve",
+    "solve_ex",
+    "solve_triangular",
+    "trace",
+    "use_backend",
+]
+
+
+def __getattr__(name: str) -> _Any:
+    if not name.startswith("_") and hasattr(_torch.linalg, name):
+        return getattr(_torch.linalg, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}, and neither has torch.linalg")

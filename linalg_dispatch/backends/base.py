@@ -1,0 +1,50 @@
+"""What every backend offers to the dispatcher."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+
+from ..problem import Gpu, Problem
+from ..request import Plan, Request, Tensors
+
+# A plan that waits for the device and returns None if a matrix failed. Its `info` output may be left out, as None.
+WaitingPlan = Callable[[Tensors, Tensors | None], Tensors | None]
+
+
+class Target(NamedTuple):
+    """Where a problem is to run."""
+
+    device: torch.device | None  # None when `explain` answers for a GPU that is not here
+    gpu: Gpu | None  # None on the CPU
+    capturing: bool = False  # inside a CUDA graph capture
+
+
+class Backend(ABC):
+    ops: frozenset[str]
+
+    def missing(self) -> str | None:
+        """Why the backend cannot run on this machine at all, or None. Cheap after the first call."""
+        return None
+
+    @abstractmethod
+    def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
+        """Why it will not serve a problem whose op is in `ops`, or None. It reads metadata and loads nothing."""
+
+    @abstractmethod
+    def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
+        """Decide all that metadata can decide. Raises BackendUnavailable if loading or compiling fails.
+
+        It queues no work, since a graph may be under capture. It and the plan run with the target's device current.
+        """
+
+    def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan | None:
+        """For the checked forms: a cheaper way to learn that all went well than reading `info` back, if any."""
+        return None
+
+    def note(self, problem: Problem) -> str:
+        """What `explain` and `trace` should say of the route, such as a workaround that it takes."""
+        return ""

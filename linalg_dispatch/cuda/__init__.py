@@ -1,0 +1,1 @@
+"""Internal. NVRTC and its disk cache, launching, and bindings to the vendor libraries."""

@@ -1,0 +1,31 @@
+"""Tables rank, code vetoes. Real calls and `explain` both select through this module."""
+
+from __future__ import annotations
+
+from .. import tables
+from ..backends import get_backend
+from ..backends.base import Target
+from ..problem import BACKENDS, Candidate, Problem
+
+_EVERY_BACKEND = tuple(Candidate(name) for name in BACKENDS)
+_TORCH = (Candidate("torch"),)
+
+
+def candidates(problem: Problem, target: Target, pin: Candidate | None) -> tuple[Candidate, ...]:
+    """The order in which to try backends: the table's, then all of them, so that no table can strand a call."""
+    if pin is not None:
+        return (pin,)
+    if target.gpu is None:
+        return _TORCH
+    return tables.lookup(target.gpu, problem).candidates + _EVERY_BACKEND
+
+
+def veto(candidate: Candidate, problem: Problem, target: Target) -> str | None:
+    """Why the candidate must not run the problem, or None."""
+    backend = get_backend(candidate.backend)
+    if problem.op not in backend.ops:
+        return f"it has no {problem.op}"
+    reason = backend.declines(problem, target, candidate.variant)
+    if reason is None and target.device is not None:
+        return backend.missing()
+    return reason

@@ -1,0 +1,27 @@
+"""Internal. The errors and warnings that the library adds to torch's."""
+
+from __future__ import annotations
+
+import warnings
+
+_already_said: set[str] = set()
+
+
+class BackendUnavailable(RuntimeError):
+    """A backend that should work here failed to load or to compile. The next one runs instead."""
+
+
+class NoBackendError(RuntimeError):
+    """The pinned backend, or every backend, declines a call."""
+
+
+class DispatchWarning(UserWarning):
+    """Something costs speed, never correctness."""
+
+
+def warn_once(message: str, topic: str | None = None) -> None:
+    """Warn, unless this process has already warned about `topic` (by default, with this very message)."""
+    topic = topic or message
+    if topic not in _already_said:
+        _already_said.add(topic)
+        warnings.warn(f"linalg_dispatch: {message}", DispatchWarning, stacklevel=2)

@@ -1,0 +1,85 @@
+"""Internal. A checked call, described by metadata alone: what ops/ hands to a backend to plan.
+
+    op                 operands          outputs
+    lu_factor          A                 LU, pivots, info
+    lu_solve           LU, pivots, B     X
+    solve              A, B              X, info            [, LU, pivots with keep_factors]
+    inv                A                 inverse, info
+    det                A                 det                [, LU, pivots]
+    slogdet            A                 sign, logabsdet    [, LU, pivots]
+    cholesky           A                 factor, info
+    cholesky_solve     factor, B         X
+    cholesky_inverse   factor            inverse
+    solve_triangular   A, B              X
+    qr                 A                 Q (of shape (0,) in mode "r"), R
+    lstsq              A, B              X, residuals (of shape (0,) unless A is tall), info
+
+Operands come as the user passed them, not broadcast, and none is empty. `info`, LU and pivots have A's batch shape.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+
+from .problem import Problem
+
+Tensors = tuple[torch.Tensor, ...]
+
+# A plan takes the operands and, optionally, tensors for its leading outputs, laid out as the request says. It may fill
+# and return those, or return tensors of its own. Plans are shared by threads, so they keep no state.
+Plan = Callable[[Tensors, Tensors | None], Tensors]
+
+DTYPE_NAMES = {
+    torch.float32: "float32",
+    torch.float64: "float64",
+    torch.complex64: "complex64",
+    torch.complex128: "complex128",
+}
+DTYPES = {name: dtype for dtype, name in DTYPE_NAMES.items()}
+
+# Where the ops that can fail have `info` among their outputs.
+INFO_AT = {"lu_factor": 2, "solve": 1, "inv": 1, "cholesky": 1, "lstsq": 2}
+
+
+class Layout(NamedTuple):
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    dtype: torch.dtype
+    conj: bool = False  # torch's lazy bits; never set on an output
+    neg: bool = False
+
+
+class Request(NamedTuple):
+    problem: Problem
+    batch_shape: tuple[int, ...]
+    operands: tuple[Layout, ...]
+    outputs: tuple[Layout, ...]
+    vector: bool = False  # B and X lack their last dimension
+
+
+def layout_of(tensor: torch.Tensor) -> Layout:
+    return Layout(tuple(tensor.shape), tensor.stride(), tensor.dtype, tensor.is_conj(), tensor.is_neg())
+
+
+def row_major(shape: tuple[int, ...], dtype: torch.dtype) -> Layout:
+    strides: tuple[int, ...] = ()
+    step = 1
+    for size in reversed(shape):
+        strides = (step, *strides)
+        step *= size or 1
+    return Layout(shape, strides, dtype)
+
+
+def column_major(shape: tuple[int, ...], dtype: torch.dtype) -> Layout:
+    """Contiguous but for the last two dimensions, which are in LAPACK's order."""
+    if len(shape) < 2:
+        return row_major(shape, dtype)
+    strides = (1, shape[-2])
+    step = shape[-2] * shape[-1]
+    for size in shape[-3::-1]:
+        strides = (step, *strides)  # type: ignore[assignment]
+        step *= size
+    return Layout(shape, strides, dtype)
