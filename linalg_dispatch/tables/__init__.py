@@ -1,0 +1,144 @@
+"""Internal. Tuning tables: load, validate, look up, write. Pure Python; YAML is imported with the first table."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import sys
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import warn_once
+from ..problem import Candidate, Gpu, Problem
+from ..version import VERSION
+from . import folders
+from .schema import Rule, Table, TableError
+
+_MAX_KEYS = 4096
+
+
+class Source(NamedTuple):
+    """A table, and how it was found."""
+
+    table: Table
+    path: Path
+    match: str  # one of folders.MATCHES
+
+
+class Ranking(NamedTuple):
+    candidates: tuple[Candidate, ...]
+    rule: Rule | None = None  # None if no table covers the problem
+    source: Source | None = None
+
+
+# The GPU and the problem without its batch -> (lowest batch, highest batch, ranking), first match first.
+_by_batch: dict[tuple[Any, ...], list[tuple[int, int, Ranking]]] = {}
+_callbacks: list[Callable[[], None]] = []
+_asking_only = ContextVar("linalg_dispatch_asking_only", default=False)
+_UNRANKED = Ranking(())
+
+
+def lookup(gpu: Gpu, problem: Problem) -> Ranking:
+    """The first rule that holds, in the first table that has one."""
+    key = (gpu, problem.op, problem[2:9])
+    spans = _by_batch.get(key)
+    if spans is None:
+        spans = _spans(gpu, problem)
+        if not _asking_only.get():
+            if len(_by_batch) >= _MAX_KEYS:
+                _by_batch.clear()
+            _by_batch[key] = spans
+            _advise(gpu, problem.op)
+    batch = problem.batch
+    for low, high, ranking in spans:
+        if low <= batch <= high:
+            return ranking
+    return _UNRANKED
+
+
+@contextlib.contextmanager
+def asking_only() -> Iterator[None]:
+    """Look-ups in here keep the once-only advice for the first real call."""
+    token = _asking_only.set(True)
+    try:
+        yield
+    finally:
+        _asking_only.reset(token)
+
+
+def on_reload(callback: Callable[[], None]) -> None:
+    _callbacks.append(callback)
+
+
+def reload() -> None:
+    """Forget every table, and every decision made from one."""
+    _files.cache_clear()
+    sources.cache_clear()
+    _by_batch.clear()
+    for callback in _callbacks:
+        callback()
+
+
+@functools.cache
+def sources(gpu: Gpu, op: str) -> tuple[Source, ...]:
+    """The op's tables for a GPU, best first. A faulty one is left out, with a warning."""
+    from .reading import read_table
+
+    found = []
+    for match, files in _files(gpu):
+        if op in files:
+            try:
+                found.append(Source(read_table(files[op], op), files[op], match))
+            except TableError as error:
+                warn_once(f"{error}. This table is not used.")
+    return tuple(found)
+
+
+def advice(gpu: Gpu, op: str) -> str | None:
+    """Why a sweep on this machine would pay: the GPU has no tables, or they were measured with other software."""
+    if not any(files for match, files in _files(gpu) if match == "name"):
+        same_kind = any(files for match, files in _files(gpu) if match == "architecture")
+        stand_in = "those of its architecture stand in" if same_kind else "a cautious default stands in"
+        return f"there are no tuning tables for {gpu.name}, so {stand_in}. `linalg-dispatch sweep --quick` makes them."
+    for source in sources(gpu, op)[:1]:
+        made_with = source.table.provenance
+        changes = [
+            f"{name} {made_with[name]} (now {version})"
+            for name, version in software_versions().items()
+            if name in made_with and made_with[name].split(".")[:2] != version.split(".")[:2]
+        ]
+        if changes:
+            return (
+                f"the tables in {source.path.parent} were measured with {' and '.join(changes)}. "
+                "They stay in use; `linalg-dispatch sweep --quick` measures again."
+            )
+    return None
+
+
+def software_versions() -> dict[str, str]:
+    """Of what moves the timings. Empty unless a CUDA build of torch is loaded, since nothing can be timed then."""
+    torch = sys.modules.get("torch")
+    if torch is None or torch.version.cuda is None:
+        return {}
+    return {"cuda": torch.version.cuda, "torch": str(torch.__version__), "linalg_dispatch": VERSION}
+
+
+def _advise(gpu: Gpu, op: str) -> None:
+    if software_versions() and (message := advice(gpu, op)):
+        warn_once(message, f"tables for {gpu.name}")
+
+
+@functools.cache
+def _files(gpu: Gpu) -> list[tuple[str, dict[str, Path]]]:
+    return [(folder.match, folders.table_files(folder.path)) for folder in folders.folders_for(gpu)]
+
+
+def _spans(gpu: Gpu, problem: Problem) -> list[tuple[int, int, Ranking]]:
+    return [
+        (rule.batch.low, rule.batch.high, Ranking(rule.use, rule, source))
+        for source in sources(gpu, problem.op)
+        for rule in source.table.rules
+        if rule.holds_at_some_batch(problem)
+    ]

@@ -1,0 +1,92 @@
+"""What a table holds: rules, each of which ranks backends for a box of problems."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..problem import ITEMSIZE, QR_MODES, Candidate, Problem
+
+FORMAT = 1
+UNBOUNDED = 2**63
+
+# Backends that pay a launch or more for each matrix. A fitted table ranks them only at batches where they were timed.
+LOOPED = ("cusolver_looped", "cupy")
+
+
+class Range(NamedTuple):
+    """Both ends belong to it. No size is under 1, so 1 stands for an open lower end."""
+
+    low: int = 1
+    high: int = UNBOUNDED
+
+    def __str__(self) -> str:
+        if self.low == self.high:
+            return str(self.low)
+        return f"{self.low}..{'' if self.high == UNBOUNDED else self.high}"
+
+    def holds(self, value: int) -> bool:
+        return self.low <= value <= self.high
+
+    def covers(self, other: Range) -> bool:
+        return self.low <= other.low and other.high <= self.high
+
+
+class Rule(NamedTuple):
+    """A condition that a file leaves out holds for every problem."""
+
+    use: tuple[Candidate, ...]
+    dtype: tuple[str, ...] = tuple(ITEMSIZE)
+    mode: tuple[str, ...] = QR_MODES
+    adjoint: tuple[bool, ...] = (False, True)
+    shared: tuple[bool, ...] = (False, True)
+    n: Range = Range()
+    rows: Range = Range()
+    nrhs: Range = Range()
+    batch: Range = Range()
+    line: int = 0  # in the file that it was read from
+
+    def holds_at_some_batch(self, problem: Problem) -> bool:
+        return (
+            problem.dtype in self.dtype
+            and self.n.low <= problem.n <= self.n.high
+            and self.nrhs.low <= (problem.nrhs or 1) <= self.nrhs.high
+            and self.rows.low <= problem.rows <= self.rows.high
+            and problem.adjoint in self.adjoint
+            and problem.shared in self.shared
+            and (not problem.mode or problem.mode in self.mode)
+        )
+
+    def covers(self, other: Rule) -> bool:
+        """Whether this rule holds wherever the other does."""
+        return (
+            self.n.covers(other.n)
+            and self.batch.covers(other.batch)
+            and self.nrhs.covers(other.nrhs)
+            and self.rows.covers(other.rows)
+            and all(set(getattr(other, key)) <= set(getattr(self, key)) for key in CHOICE_KEYS)
+        )
+
+
+CHOICE_KEYS = ("dtype", "mode", "adjoint", "shared")
+RANGE_KEYS = ("n", "rows", "nrhs", "batch")
+
+PROVENANCE_KEYS = ("gpu", "architecture", "driver", "cuda", "torch", "cupy", "linalg_dispatch", "date", "note")
+
+
+class Table(NamedTuple):
+    op: str
+    provenance: dict[str, str]
+    rules: tuple[Rule, ...]  # the first that holds wins
+
+
+class TableError(ValueError):
+    """A table that cannot be used, with the file, the line and the cause."""
+
+    def __init__(self, path: Path | str, line: int, cause: str) -> None:
+        super().__init__(printable(f"{path}, line {line}: {cause}"))
+
+
+def printable(text: str) -> str:
+    """Text from a file, without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)

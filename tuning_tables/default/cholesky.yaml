@@ -1,0 +1,7 @@
+format: 1
+op: cholesky
+provenance:
+  note: "Not measured: a cautious policy for GPUs that have no table."
+rules:
+- {n: 1..128, use: [custom, torch, cusolver_batched]}
+- {use: [torch, cusolver_batched]}

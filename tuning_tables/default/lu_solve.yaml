@@ -1,0 +1,8 @@
+format: 1
+op: lu_solve
+provenance:
+  note: "Not measured: a cautious policy for GPUs that have no table."
+rules:
+- {n: 1..128, use: [custom, torch, cublas_batched, triangular]}
+- {n: 129..256, nrhs: 1..8, use: [custom, torch, cublas_batched, triangular]}
+- {use: [torch, cublas_batched, triangular]}
