@@ -1,0 +1,20 @@
+"""cuBLAS's batched routines: getrf, getrs, getri, matinv, trsm, geqrf and gels."""
+
+from __future__ import annotations
+
+from ..problem import OPS, Problem
+from . import limits
+from .base import Target
+from .lapack.backend import VendorBackend
+from .lapack.cublas import CublasBatched
+
+
+class CublasBatchedBackend(VendorBackend):
+    ops = frozenset(OPS) - {"cholesky"}
+    routines = CublasBatched()
+
+    def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
+        return limits.vendor(problem, target) or limits.cublas_batched(problem)
+
+
+BACKEND = CublasBatchedBackend()

@@ -1,0 +1,25 @@
+"""A backend that consists of its routines."""
+
+from __future__ import annotations
+
+from ...cuda import libraries
+from ...problem import Problem
+from ...request import Plan, Request
+from .. import limits
+from ..base import Backend, Target
+from . import plans
+from .routines import Routines
+
+
+class VendorBackend(Backend):
+    routines: Routines
+
+    def missing(self) -> str | None:
+        return libraries.missing()
+
+    def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
+        return limits.vendor(problem, target)
+
+    def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
+        assert target.device is not None
+        return plans.plan(request, target.device, self.routines)

@@ -1,0 +1,82 @@
+"""The routines that the ops are written over. All work in place, on stacks, on torch's current stream."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+
+class Routines:
+    """A backend overrides what its library has. The rest is built from that, where it can be.
+
+    `pivots` and `tau` are contiguous, of shape (count, k), and `info` of shape (count,).
+    """
+
+    def getrf(self, a: Tensor, pivots: Tensor | None, info: Tensor) -> None:
+        """Without `pivots`, no rows are swapped."""
+        raise NotImplementedError
+
+    def potrf(self, a: Tensor, upper: bool, info: Tensor) -> None:
+        """May write to the other triangle, and may miss a NaN."""
+        raise NotImplementedError
+
+    def geqrf(self, a: Tensor, tau: Tensor) -> None:
+        raise NotImplementedError
+
+    def orgqr(self, q: Tensor, tau: Tensor) -> None:
+        raise NotImplementedError
+
+    def ormqr(self, a: Tensor, tau: Tensor, b: Tensor, adjoint: bool) -> None:
+        """B becomes Q B, or Q^H B."""
+        raise NotImplementedError
+
+    def trsm(self, a: Tensor, b: Tensor, upper: bool, unit: bool = False) -> None:
+        """B becomes A^-1 B. Either may be row-major, and A lazily conjugated."""
+        raise NotImplementedError
+
+    def getrs(self, lu: Tensor, pivots: Tensor, b: Tensor, transpose: bool) -> None:
+        """B becomes A^-1 B, or A^-T B. LU may be lazily conjugated."""
+        order = _row_order(pivots).unsqueeze(1).expand(-1, b.shape[2], -1)
+        if transpose:
+            self.trsm(lu.mT, b, upper=False)
+            self.trsm(lu.mT, b, upper=True, unit=True)
+            b.mT.scatter_(2, order, b.mT.clone())
+        else:
+            torch.gather(b.mT.clone(), 2, order, out=b.mT)
+            self.trsm(lu, b, upper=False, unit=True)
+            self.trsm(lu, b, upper=True)
+
+    def potrs(self, factor: Tensor, b: Tensor, upper: bool) -> None:
+        """The factor may be row-major, and lazily conjugated."""
+        lower = factor.mH if upper else factor
+        self.trsm(lower, b, upper=False)
+        self.trsm(lower.mH, b, upper=True)
+
+    def invert(self, a: Tensor, inverse: Tensor, info: Tensor) -> None:
+        """May overwrite A."""
+        pivots = info.new_empty(a.shape[:2])
+        self.getrf(a, pivots, info)
+        self.getrs(a, pivots.clamp_(1, a.shape[1]), set_identity(inverse), transpose=False)
+
+    def gels(self, a: Tensor, b: Tensor) -> None:
+        """For A not wide. R is left in A, and the solution in B, above the rest of Q^H B."""
+        count, _, n = a.shape
+        tau = a.new_empty((count, n))
+        self.geqrf(a, tau)
+        self.ormqr(a, tau, b, adjoint=True)
+        self.trsm(a[:, :n], b[:, :n], upper=True)
+
+
+def set_identity(stack: Tensor) -> Tensor:
+    stack.zero_().diagonal(0, 1, 2).fill_(1)
+    return stack
+
+
+def _row_order(pivots: Tensor) -> Tensor:
+    """For each row of L U, the row of A that it is.
+
+    torch turns swaps into a permutation only as a matrix, in the dtype of factors that it does not read: bytes, here.
+    """
+    count, n = pivots.shape
+    unread = pivots.new_empty((), dtype=torch.uint8).expand(count, n, n)
+    return torch.lu_unpack(unread, pivots, unpack_data=False)[0].argmax(1)

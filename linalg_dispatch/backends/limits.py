@@ -1,0 +1,75 @@
+"""Every limit and known fault of the vendor libraries and of torch, each with its reason.
+
+A limit that a plan can meet by chunking is a number. One that it cannot is a veto: a function that gives the reason.
+"""
+
+from __future__ import annotations
+
+from ..problem import Problem
+from .base import Target
+
+MAX_GRID = 65_535  # batched routines may put the batch on a grid axis of this length
+MAX_COLUMNS = 2**18  # cuBLAS's triangular solves fail beyond 8 * MAX_GRID right-hand sides
+MAX_ELEMENTS = 2**31 - 1  # of one matrix: the routines index it with an int
+MATINV_MAX_N = 32
+MAGMA_MAX_SIDE = 1024  # its row swaps take a thread a row or column, in one block
+
+_TORCH_TRSM_COLUMNS = 8 * MAX_GRID
+_FACTOR_BY_LU = ("lu_factor", "solve", "inv", "det", "slogdet")
+_WAITS = "which waits for the device and cannot be captured"
+
+
+def is_gpu(target: Target) -> bool:
+    """False for CPU tensors, even where the tests' emulator presents a GPU."""
+    return target.gpu is not None and (target.device is None or target.device.type == "cuda")
+
+
+def vendor(problem: Problem, target: Target) -> str | None:
+    if not is_gpu(target):
+        return "it needs CUDA tensors"
+    columns = max(problem.rows, problem.n) if problem.mode == "complete" else problem.n
+    if problem.rows * columns > MAX_ELEMENTS:
+        return "it indexes a matrix with 32 bits"
+    return None
+
+
+def cublas_batched(problem: Problem) -> str | None:
+    if problem.op == "lu_factor" and problem.rows != problem.n:
+        return "getrfBatched takes square matrices only"
+    if problem.op == "qr" and problem.mode != "r":
+        return "cuBLAS has no batched orgqr to form Q"
+    if problem.op == "lstsq" and problem.rows < problem.n:
+        return "gelsBatched takes no wide matrix"
+    return None
+
+
+def cupy(target: Target) -> str | None:
+    return "CuPy's library calls refuse graph capture" if target.capturing else None
+
+
+def magma(problem: Problem, target: Target) -> str | None:
+    if problem.n > MAGMA_MAX_SIDE:
+        return f"MAGMA's batched solve fails beyond {MAGMA_MAX_SIDE} rows"
+    return "MAGMA cannot be captured in a graph" if target.capturing else None
+
+
+def torch(problem: Problem, target: Target) -> str | None:
+    """Where torch 2.11, with its default `preferred_linalg_library`, breaks the contract."""
+    op, batch, n = problem.op, problem.batch, problem.n
+    if not is_gpu(target):
+        return None if problem.pivot else "torch has no LU without pivoting on the CPU"
+    if problem.shared:
+        return "torch would copy the shared matrix for each entry of the batch"
+    if problem.nrhs > _TORCH_TRSM_COLUMNS:
+        return f"torch fails beyond {_TORCH_TRSM_COLUMNS} right-hand sides"
+    if op == "lstsq":
+        return "whether torch reports a loss of rank depends on the batch size"
+    if op in _FACTOR_BY_LU and batch > 1 and not (problem.rows == n and (n <= 16 or (n <= 128 and batch <= 16))):
+        return f"torch factors this batch with MAGMA, {_WAITS}"
+    if op in ("lu_solve", "solve_triangular") and batch > 8 and n > 512:
+        return f"torch solves this batch with MAGMA, {_WAITS}"
+    if op == "cholesky_solve" and batch > 1:
+        return f"torch solves this batch with MAGMA, {_WAITS}"
+    if op == "cholesky_inverse":
+        return "torch waits for the device to check the factor"
+    return None

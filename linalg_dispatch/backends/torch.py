@@ -1,0 +1,101 @@
+"""The stock call, wherever it keeps the contract or a cheap repair makes it."""
+
+from __future__ import annotations
+
+import torch
+
+from .. import stock
+from ..cuda import handles, libraries
+from ..problem import OPS, Problem
+from ..request import Plan, Request, Tensors
+from . import limits
+from .base import Backend, Target
+from .lapack import results
+from .lapack.stacks import Staging
+
+
+class Torch(Backend):
+    ops = frozenset(OPS)
+
+    def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
+        return limits.torch(problem, target)
+
+    def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
+        assert target.device is not None
+        call = getattr(_Calls(request), request.problem.op)
+        conform = Staging(request, target.device).conform
+
+        def run(operands: Tensors, out: Tensors | None) -> Tensors:
+            return tuple([conform(at, result) for at, result in enumerate(call(*operands, out))])
+
+        if not limits.is_gpu(target):
+            return run
+        guarded = libraries.without_tf32(run)  # which also loads torch's library before threads can race for it
+
+        def run_on_gpu(operands: Tensors, out: Tensors | None) -> Tensors:
+            if not torch.cuda.is_current_stream_capturing():
+                return guarded(operands, out)
+            with handles.relaxed_capture():  # torch creates a thread's handles at its first call
+                return guarded(operands, out)
+
+        return run_on_gpu
+
+
+class _Calls:
+    """A method for each op, which takes the operands and `out`, and returns the outputs in any layout."""
+
+    def __init__(self, request: Request) -> None:
+        self.problem, self.vector, self.outputs = request.problem, request.vector, request.outputs
+
+    def lu_factor(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
+        return stock.lu_factor_ex(a, pivot=self.problem.pivot)
+
+    def lu_solve(self, lu: torch.Tensor, pivots: torch.Tensor, b: torch.Tensor, out: Tensors | None) -> Tensors:
+        pivots = pivots.clamp(1, self.problem.n)  # on a GPU, torch would follow a pivot anywhere
+        return (stock.lu_solve(lu, pivots, b, left=self.problem.left, adjoint=self.problem.adjoint),)
+
+    def solve(self, a: torch.Tensor, b: torch.Tensor, out: Tensors | None) -> Tensors:
+        if not self.problem.keep_factors:
+            return stock.solve_ex(a, b, left=self.problem.left)
+        lu, pivots, info = stock.lu_factor_ex(a)
+        x = stock.lu_solve(lu, pivots, b.unsqueeze(-1) if self.vector else b, left=self.problem.left)
+        return x.squeeze(-1) if self.vector else x, info, lu, pivots
+
+    def inv(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
+        return stock.inv_ex(a)
+
+    def det(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
+        lu, pivots, info = stock.lu_factor_ex(a)  # torch's det hides `info`, and can give NaN for a singular matrix
+        values = results.determinant(self.problem.op, lu, pivots, info)
+        return (*values, lu, pivots) if self.problem.keep_factors else values
+
+    slogdet = det
+
+    def cholesky(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
+        if out is not None and len(out) == 1:
+            out = (*out, a.new_empty(a.shape[:-2], dtype=torch.int32))
+        factor, info = stock.cholesky_ex(a, upper=self.problem.upper, out=out)
+        results.report_nan(factor, info)
+        return factor, info
+
+    def cholesky_solve(self, factor: torch.Tensor, b: torch.Tensor, out: Tensors | None) -> Tensors:
+        return (stock.cholesky_solve(b, factor, self.problem.upper),)
+
+    def cholesky_inverse(self, factor: torch.Tensor, out: Tensors | None) -> Tensors:
+        return (stock.cholesky_inverse(factor, self.problem.upper),)
+
+    def solve_triangular(self, a: torch.Tensor, b: torch.Tensor, out: Tensors | None) -> Tensors:
+        upper, left, unit = self.problem.upper, self.problem.left, self.problem.unitriangular
+        a = a.resolve_neg()  # torch moves a lazy negation to the result, which also negates a unit diagonal
+        return (stock.solve_triangular(a, b, upper=upper, left=left, unitriangular=unit),)
+
+    def qr(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
+        return stock.qr(a, self.problem.mode)
+
+    def lstsq(self, a: torch.Tensor, b: torch.Tensor, out: Tensors | None) -> Tensors:
+        """On CPU tensors only, where torch itself raises for a loss of rank."""
+        x, residuals = stock.lstsq(a, b, driver="gels")[:2]
+        return x, residuals.reshape(self.outputs[1].shape), a.new_zeros(a.shape[:-2], dtype=torch.int32)
+
+
+BACKEND = Torch()
