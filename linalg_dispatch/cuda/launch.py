@@ -1,0 +1,128 @@
+"""Load our kernels, and launch them on torch's current stream.
+
+Loading goes through cuda.bindings. Launching goes through ctypes, which takes ready-packed bytes and so costs less.
+Every call packs bytes of its own, so threads share no buffer.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import struct
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .. import torch_private
+from ..errors import BackendUnavailable
+from ..problem import Gpu
+from . import cache
+from .program import Program
+
+Launch = Callable[[bytes], None]
+
+_pack_config = struct.Struct("7IPPI4x").pack  # CUlaunchConfig
+# A CUlaunchAttribute that turns on programmatic stream serialisation: see `wait_for_previous_kernel`.
+_OVERLAP = ctypes.create_string_buffer(struct.pack("I4xi60x", 6, 1))
+
+
+class Kernel:
+    """A compiled program on one device."""
+
+    def __init__(self, program: Program, device: torch.device, gpu: Gpu) -> None:
+        self._name = program.name
+        self._index = device.index
+        self._attributes = (ctypes.addressof(_OVERLAP), 1) if gpu.capability >= (9, 0) else (0, 0)
+        self._function = ctypes.c_void_p(_load(program, device.index, gpu))
+
+    def launcher(self, grid: tuple[int, int], threads: int, shared_bytes: int) -> Launch:
+        """A function that launches with that geometry, given the kernel's packed argument."""
+        x, y = grid
+        index, function, (attributes, count) = self._index, self._function, self._attributes
+        current_stream, launch_kernel = torch_private.raw_stream_getter(), _driver().cuLaunchKernelEx
+        byref, pointer_to = ctypes.byref, ctypes.c_char_p
+
+        def launch(argument: bytes) -> None:
+            config = _pack_config(x, y, 1, threads, 1, 1, shared_bytes, current_stream(index), attributes, count)
+            parameters = byref(pointer_to(argument))
+            if launch_kernel(config, function, parameters, None):
+                _make_context_current(index)  # a new thread has none until it first uses CUDA
+                _check(launch_kernel(config, function, parameters, None), f"launching {self._name}")
+
+        return launch
+
+
+class Alarm(threading.local):
+    """A word of pinned host memory for each thread. A kernel sets it if a matrix fails, with no copy and no reduction."""
+
+    def __init__(self) -> None:
+        self._memory = torch.zeros(1, dtype=torch.int32, device="cpu", pin_memory=torch.cuda.is_available())
+        self.address = self._memory.data_ptr()
+        self.word = ctypes.c_int.from_address(self.address)
+
+
+@functools.cache
+def load(program: Program, device: torch.device, gpu: Gpu) -> Kernel:
+    """Call it as `launch.load`, and likewise `launch.wait`: the tests put an emulator in their place."""
+    return Kernel(program, device, gpu)
+
+
+def wait(device: torch.device) -> None:
+    """Block until the device's current stream is idle."""
+    stream = ctypes.c_void_p(torch_private.raw_stream_getter()(device.index))
+    _check(_driver().cuStreamSynchronize(stream), "waiting for the device")
+
+
+def _load(program: Program, index: int, gpu: Gpu) -> int:
+    cubin = cache.cubin_of(program, gpu.capability)
+    try:
+        from cuda.bindings import driver
+
+        _make_context_current(index)
+        # A first call may come during graph capture, which by default forbids whatever might wait for the device.
+        relaxed = ctypes.c_int(int(driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED))
+        _driver().cuThreadExchangeStreamCaptureMode(ctypes.byref(relaxed))
+        try:
+            module = _result(driver.cuModuleLoadData(cubin))
+            function = _result(driver.cuModuleGetFunction(module, program.name.encode()))
+            limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+            _result(driver.cuFuncSetAttribute(function, limit, gpu.shared_memory))
+        finally:
+            _driver().cuThreadExchangeStreamCaptureMode(ctypes.byref(relaxed))
+    except (ImportError, OSError, RuntimeError) as error:
+        raise BackendUnavailable(f"the driver could not load {program.source.name}: {error}") from error
+    return int(function)
+
+
+@functools.cache
+def _driver() -> ctypes.CDLL:
+    return ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+
+
+def _make_context_current(index: int) -> None:
+    from cuda.bindings import driver
+
+    _result(driver.cuCtxSetCurrent(_primary_context(index)))
+
+
+@functools.cache
+def _primary_context(index: int) -> Any:
+    """The context that torch uses too."""
+    from cuda.bindings import driver
+
+    return _result(driver.cuDevicePrimaryCtxRetain(_result(driver.cuDeviceGet(index))))
+
+
+def _result(returned: tuple[Any, ...]) -> Any:
+    _check(int(returned[0]), "calling the driver")
+    return returned[-1]
+
+
+def _check(status: int, doing: str) -> None:
+    if status:
+        text = ctypes.c_char_p()
+        _driver().cuGetErrorString(status, ctypes.byref(text))
+        raise RuntimeError(f"CUDA error: {(text.value or b'unknown').decode()} ({status}), while {doing}")

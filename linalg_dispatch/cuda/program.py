@@ -1,0 +1,39 @@
+"""A kernel to compile: a source file and the constants that specialise it."""
+
+from __future__ import annotations
+
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+_SCALARS = {"float32": "float", "float64": "double", "complex64": "Complex<float>", "complex128": "Complex<double>"}
+
+
+class Program(NamedTuple):
+    source: Path  # its stem names the entry point, and the headers lie beside it
+    dtype: str
+    constants: tuple[tuple[str, int], ...]
+
+    @property
+    def name(self) -> str:
+        return self.source.stem
+
+    def files(self) -> dict[str, str]:
+        """The text of the source and of all that it may include, by name."""
+        constants = "".join(
+            f"constexpr {'bool' if isinstance(value, bool) else 'int'} {name} = {int(value)};\n"
+            for name, value in self.constants
+        )
+        config = f"#pragma once\nnamespace config {{\nusing Scalar = {_SCALARS[self.dtype]};\n{constants}}}\n"
+        return {**_texts(self.source), "config.h": config}
+
+
+@functools.cache
+def _texts(source: Path) -> dict[str, str]:
+    """The file, and the headers that it includes, directly or not."""
+    text = source.read_text(encoding="utf-8")
+    texts = {source.name: text}
+    for line in text.splitlines():
+        if line.startswith("#include") and ".cuh" in line:
+            texts.update(_texts(source.with_name(line.split('"')[1])))
+    return texts

@@ -1,0 +1,63 @@
+// A kernel's one argument, and its tensors in global memory. arguments.py packs the same structure.
+#pragma once
+#include "scalar.cuh"
+
+#include "config.h"  // generated for each kernel: `config::Scalar` and the constants in `config`
+
+using T = config::Scalar;
+using Real = RealOf<T>::Type;
+using Offset = long long;  // tensors may have more than 2^31 elements
+
+struct Strides {
+  Offset batch[config::BATCH_DIMS];
+  Offset row;
+  // Batch dimensions that share one matrix count as further dimensions of columns, so it is read or factored once.
+  Offset column[config::COLUMN_DIMS];
+};
+
+struct Arguments {
+  void* data[config::TENSORS];  // the operands, then the outputs
+  int* alarm;                   // a word of host memory to set if a matrix fails, or null
+  Offset order;                 // of the matrix, for the kernel that is not compiled for one size
+  Offset matrices, columns;     // each below 2^31
+  Offset batch_sizes[config::BATCH_DIMS], column_sizes[config::COLUMN_DIMS];  // fastest first
+  Strides strides[config::TENSORS];
+};
+
+#define KERNEL extern "C" __global__ void __launch_bounds__(config::THREADS, config::MIN_BLOCKS)
+
+template <int DIMS>
+INLINE Offset offset_of(unsigned index, const Offset (&sizes)[DIMS], const Offset (&strides)[DIMS]) {
+  Offset offset = 0;
+#pragma unroll
+  for (int d = 0; d < DIMS - 1; ++d) {
+    const unsigned size = static_cast<unsigned>(sizes[d]);
+    offset += index % size * strides[d];
+    index /= size;
+  }
+  return offset + index * strides[DIMS - 1];
+}
+
+// The tensor in one slot of the arguments. The masks in `config` have a bit for each slot.
+template <int SLOT, class E = T>
+struct Tensor {
+  static constexpr bool ROW_MAJOR = config::ROW_MAJOR >> SLOT & 1;  // which way neighbours in memory lie
+  static constexpr bool DENSE = config::DENSE >> SLOT & 1;          // no gaps, within or between matrices
+  static constexpr bool CONJUGATED = config::CONJUGATED >> SLOT & 1, NEGATED = config::NEGATED >> SLOT & 1;
+
+  const Arguments& arguments;
+
+  INLINE E* data() const { return static_cast<E*>(arguments.data[SLOT]); }
+  INLINE const Strides& strides() const { return arguments.strides[SLOT]; }
+  INLINE E* matrix(unsigned index) const { return data() + offset_of(index, arguments.batch_sizes, strides().batch); }
+  INLINE Offset row(int i) const { return i * strides().row; }
+  INLINE Offset column(unsigned j) const { return offset_of(j, arguments.column_sizes, strides().column); }
+
+  // What a stored element stands for under torch's lazy bits. Both are free: they fold into the next instruction.
+  INLINE static E resolve(E stored) {
+    const E value = CONJUGATED ? conj(stored) : stored;
+    return NEGATED ? -value : value;
+  }
+};
+
+INLINE T not_a_number() { return T{1} * static_cast<Real>(__int_as_float(0x7fffffff)); }

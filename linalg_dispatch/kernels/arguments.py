@@ -1,0 +1,118 @@
+"""From tensor layouts to a kernel's argument, as arguments.cuh declares it. No tensor is ever copied or expanded.
+
+This runs on every new batch size, so it is written for few Python steps.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..request import Layout
+
+MAX_COUNT = 2**31 - 2**16  # kernels count matrices and columns in 32 bits, with room to overshoot by a block
+
+
+class View(NamedTuple):
+    """How a kernel sees a tensor."""
+
+    dims: int  # after the batch dimensions; -1 for a tensor that it does not touch
+    transposed: bool = False
+    conjugated: bool = False
+    per_column: bool = False  # it has an entry for each right-hand side, not just for each matrix
+
+
+MATRIX = View(2)
+PIVOTS = View(1)
+SCALAR = View(0)
+COLUMN_VALUES = View(1, transposed=True, per_column=True)
+UNUSED = View(-1, per_column=True)
+
+
+def rhs(transposed: bool) -> View:
+    return View(2, transposed, per_column=True)
+
+
+class Addressing(NamedTuple):
+    matrices: int
+    columns: int
+    traits: tuple[int, ...]  # what the kernel is compiled for, named by TRAITS
+    packed: bytes  # the argument, after its pointers
+
+
+TRAITS = ("TENSORS", "BATCH_DIMS", "COLUMN_DIMS", "ROW_MAJOR", "DENSE", "CONJUGATED", "NEGATED")
+
+# A dimension of the batch or of the columns: its size, and each tensor's stride along it.
+Dimension = tuple[int, list[int]]
+
+
+def address(
+    layouts: Sequence[Layout], views: Sequence[View], batch_shape: tuple[int, ...], order: int, columns: int, vector: bool
+) -> Addressing:
+    """`columns` is the number of right-hand sides a matrix, and `vector` says that they lack their last dimension."""
+    cores, column_strides, batch_strides = [], [], []
+    for (shape, strides, _, _, _), (dims, transposed, _, per_column) in zip(layouts, views, strict=True):
+        if dims == 2 and not (vector and per_column):
+            core = (shape[-2], strides[-2], shape[-1], strides[-1])
+        elif dims > 0:
+            core, dims = (shape[-1], strides[-1], 1, 0), 1
+        else:
+            core = (1, 0, 1, 0)
+        if transposed:
+            core = core[2:] + core[:2]
+        cores.append(core)
+        column_strides.append(core[3] if per_column else 0)
+        batch_strides.append((shape, strides, len(shape) - dims - 1 if dims >= 0 else -1))
+
+    batch: list[Dimension] = []
+    folded: list[Dimension] = [(columns, column_strides)] if columns > 1 else []
+    matrices = 1
+    for back, size in enumerate(reversed(batch_shape)):
+        if size == 1:
+            continue
+        steps = [s[last - back] if back <= last and shape[last - back] > 1 else 0 for shape, s, last in batch_strides]
+        shares_matrix = not steps[0] and all(v.per_column or not step for v, step in zip(views, steps, strict=True))
+        if shares_matrix and columns * size <= MAX_COUNT:
+            _append(folded, size, steps)
+            columns *= size
+        else:
+            _append(batch, size, steps)
+            matrices *= size
+    batch = batch or [(1, [0] * len(views))]
+    folded = folded or [(1, column_strides)]
+
+    words = [order, matrices, columns]
+    words += [size for size, _ in batch + folded]
+    row_major = dense = conjugated = negated = 0
+    for slot, (rows, row_stride, cols, column_stride) in enumerate(cores):
+        layout, view, bit = layouts[slot], views[slot], 1 << slot
+        words += [steps[slot] for _, steps in batch]
+        words.append(row_stride)
+        if view.per_column:
+            words += [steps[slot] for _, steps in folded]
+        else:
+            words += [column_stride] * len(folded)
+            if cols > 1 and (rows == 1 or column_stride < row_stride):
+                row_major |= bit
+                gapless = column_stride == 1 and (rows == 1 or row_stride == cols)
+            else:
+                gapless = (rows == 1 or row_stride == 1) and (cols == 1 or column_stride == rows)
+            if gapless and (matrices == 1 or (len(batch) == 1 and batch[0][1][slot] == rows * cols)):
+                dense |= bit
+        if layout.conj != view.conjugated and layout.dtype.is_complex:
+            conjugated |= bit
+        if layout.neg:
+            negated |= bit
+    traits = (len(views), len(batch), len(folded), row_major, dense, conjugated, negated)
+    return Addressing(matrices, columns, traits, struct.pack(f"{len(words)}q", *words))
+
+
+def _append(dimensions: list[Dimension], size: int, steps: list[int]) -> None:
+    """Merges with the dimension before where every tensor allows, since each further one costs the kernel a division."""
+    if dimensions:
+        inner, inner_steps = dimensions[-1]
+        if steps == [inner * step for step in inner_steps]:
+            dimensions[-1] = (inner * size, inner_steps)
+            return
+    dimensions.append((size, steps))

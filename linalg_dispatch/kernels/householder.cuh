@@ -1,0 +1,124 @@
+// Householder QR of a matrix in registers, with LAPACK's reflectors: H = I - tau v v^H, where v starts with 1.
+// It leaves the tile as geqrf leaves its matrix: R on and above the diagonal, and the reflectors below.
+#pragma once
+#include "tile.cuh"
+
+template <int M, int N>
+struct Householder {
+  static constexpr int R = local_rows(M), C = local_columns(N), STEPS = smaller(M, N);
+  using Packed = Tile<M, N, false>;
+
+  struct Scratch {
+    T tau[STEPS];
+  };
+
+  const Team& team;
+  const Packed packed{team.tile_memory(team.seat)};
+  T* const tau = team.scratch<Scratch>(team.seat).tau;
+
+  // Ends with a barrier.
+  template <int SLOT>
+  INLINE void factor() const {
+    T a[R][C];
+    load_matrix<SLOT, M, N>(team, a);
+    along_diagonal<STEPS>([&](auto start, int k) {
+      constexpr int TOP = decltype(start)::value / Team::ROWS, K = decltype(start)::value / Team::COLUMNS;
+      if (team.warp_has_column(k % Team::COLUMNS)) make_reflector<TOP, K>(a, k);
+      Team::sync();
+      reflect<TOP, K>(a, k, conj(tau[k]));
+    });
+    Team::sync();  // the reflectors' last readers also touch the part above them
+#pragma unroll
+    for (int r = 0; r < local_rows(STEPS); ++r) {
+#pragma unroll
+      for (int c = 0; c < C; ++c) {
+        const int i = team.row_at(r), j = team.column_at(c);
+        if (i < j && has_row<M>(team, r) && has_column<N>(team, c)) packed(i, j) = a[r][c];
+      }
+    }
+    Team::sync();
+  }
+
+  // x = Q^H x.
+  template <int WIDTH>
+  INLINE void apply_adjoint(T (&x)[R][WIDTH]) const {
+    along_diagonal<STEPS>(
+        [&](auto start, int k) { reflect<decltype(start)::value / Team::ROWS, 0>(x, k, conj(tau[k])); });
+  }
+
+  // x = Q x. If x starts as the first columns of the identity, reflector k leaves the columns before k alone.
+  template <bool FROM_IDENTITY, int WIDTH>
+  INLINE void apply(T (&x)[R][WIDTH]) const {
+    along_diagonal<STEPS, true>([&](auto start, int k) {
+      constexpr int START = decltype(start)::value;
+      reflect<START / Team::ROWS, FROM_IDENTITY ? START / Team::COLUMNS : 0>(x, k, tau[k]);
+    });
+  }
+
+  // The reflector that clears column k below the diagonal, as LAPACK's larfg has it. The whole warp runs this for the
+  // sake of the shuffles, and the threads that own the column write the result.
+  template <int TOP, int K>
+  INLINE void make_reflector(const T (&a)[R][C], int k) const {
+    // 1. Scale the column by a power of two, so that its squares neither overflow nor vanish.
+    T below[R];
+    Real largest = 0;
+#pragma unroll
+    for (int r = TOP; r < R; ++r) {
+      below[r] = r > TOP || team.row_at(r) > k ? a[r][K] : T{};
+      largest = fmax(largest, largest_part(below[r]));
+    }
+    const T head = Team::from_row(a[TOP][K], k % Team::ROWS);
+    largest = Team::reduce(largest, [](Real x, Real y) { return fmax(x, y); });
+    const Real scale = normalizer(fmax(largest, largest_part(head)));
+    Real squares = 0;
+#pragma unroll
+    for (int r = TOP; r < R; ++r) {
+      below[r] = below[r] * scale;
+      squares += abs2(below[r]);
+    }
+    squares = Team::sum(squares);
+
+    // 2. A column that is clear already, with a real head, gets the identity. `squares` lets NaN through; fmax drops it.
+    const bool is_clear = largest == 0 && squares == 0 && imag_part(head) == 0;
+    const T alpha = head * scale;
+    const Real beta = -copysign(sqrt(abs2(alpha) + squares), real_part(alpha));
+    const T gap = alpha - T{beta};
+    const T to_unit_head = is_clear ? T{} : reciprocal(gap);
+
+    if (team.column != k % Team::COLUMNS) return;
+#pragma unroll
+    for (int r = TOP; r < R; ++r) {
+      if ((r > TOP || team.row_at(r) > k) && has_row<M>(team, r)) packed(team.row_at(r), k) = below[r] * to_unit_head;
+    }
+    if (team.row == 0) {
+      packed(k, k) = is_clear ? head : T{beta * inverse_of_power_of_two(scale)};
+      tau[k] = is_clear ? T{} : -gap * (1 / beta);
+    }
+  }
+
+  // x -= factor v (v^H x) for reflector k, in local rows from TOP and local columns from FROM.
+  template <int TOP, int FROM, int WIDTH>
+  INLINE void reflect(T (&x)[R][WIDTH], int k, T factor) const {
+    T v[R];
+#pragma unroll
+    for (int r = TOP; r < R; ++r) {
+      const int i = team.row_at(r);
+      const T stored = packed(clamped_row<M>(team, r), k);
+      v[r] = !has_row<M>(team, r) ? T{} : r > TOP || i > k ? stored : i == k ? T{1} : T{};
+    }
+    T weight[WIDTH];
+#pragma unroll
+    for (int c = FROM; c < WIDTH; ++c) {
+      weight[c] = T{};
+#pragma unroll
+      for (int r = TOP; r < R; ++r) weight[c] = plus_product(weight[c], conj(v[r]), x[r][c]);
+    }
+#pragma unroll
+    for (int c = FROM; c < WIDTH; ++c) weight[c] = factor * Team::sum(weight[c]);
+#pragma unroll
+    for (int c = FROM; c < WIDTH; ++c) {
+#pragma unroll
+      for (int r = TOP; r < R; ++r) x[r][c] = minus_product(x[r][c], v[r], weight[c]);
+    }
+  }
+};

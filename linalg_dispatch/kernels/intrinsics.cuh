@@ -1,0 +1,46 @@
+// All that needs PTX or differs between architectures. The tests' emulator supplies its own version of this file.
+#ifndef LINALG_DISPATCH_INTRINSICS
+#define LINALG_DISPATCH_INTRINSICS
+
+extern __shared__ __align__(16) unsigned char dynamic_shared_memory[];
+
+__device__ __forceinline__ unsigned char* shared_memory() { return dynamic_shared_memory; }
+
+// From sm_90 on a kernel is launched to overlap with the end of the one before it in the stream, which hides the gap
+// between them. It must call this before it touches global memory.
+__device__ __forceinline__ void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// Starts copying one element from global to shared memory. It passes through no register, so a thread can have a
+// whole tile in flight. If not `wanted`, nothing is read and zero is written.
+template <class E>
+__device__ __forceinline__ void start_copy(E* to, const E* from, bool wanted = true) {
+#if __CUDA_ARCH__ >= 800
+  const unsigned address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  const int bytes = wanted ? sizeof(E) : 0;
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(address), "l"(from), "n"(sizeof(E)), "r"(bytes));
+#else
+  *to = wanted ? *from : E{};
+#endif
+}
+
+// Waits for this thread's copies. Other threads see them after the next barrier.
+__device__ __forceinline__ void finish_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+__device__ __forceinline__ int warp_max(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(0xffffffffu, value);
+#else
+  for (int distance = 16; distance > 0; distance /= 2) value = max(value, __shfl_xor_sync(0xffffffffu, value, distance));
+  return value;
+#endif
+}
+
+#endif

@@ -1,0 +1,147 @@
+// Arithmetic that reads the same for the four dtypes, and stays in range wherever the exact result does.
+#pragma once
+#include "intrinsics.cuh"
+
+#define INLINE __device__ __forceinline__
+
+constexpr unsigned WHOLE_WARP = 0xffffffffu;
+
+__device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
+__device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
+__device__ constexpr int larger(int a, int b) { return a > b ? a : b; }
+
+// A loop whose index is a compile-time constant in its body. An array stays in registers only under such indices.
+template <int I> struct Index { static constexpr int value = I; };
+template <int COUNT, int FIRST = 0, class Body>
+INLINE void unrolled(const Body& body) {
+  if constexpr (COUNT == 1) {
+    body(Index<FIRST>{});
+  } else if constexpr (COUNT > 1) {
+    unrolled<COUNT / 2, FIRST>(body);
+    unrolled<COUNT - COUNT / 2, FIRST + COUNT / 2>(body);
+  }
+}
+
+// ---- Real numbers
+
+template <class R> INLINE R real_part(R x) { return x; }
+template <class R> INLINE R imag_part(R) { return 0; }
+template <class R> INLINE R conj(R x) { return x; }
+template <class R> INLINE R abs1(R x) { return fabs(x); }
+template <class R> INLINE R largest_part(R x) { return fabs(x); }
+template <class R> INLINE R abs2(R x) { return x * x; }
+template <class R> INLINE R modulus(R x) { return fabs(x); }
+template <class R> INLINE bool is_zero(R x) { return x == 0; }
+template <class R> INLINE R plus_product(R sum, R a, R b) { return fma(a, b, sum); }
+template <class R> INLINE R reciprocal(R x) { return 1 / x; }
+template <class R> INLINE R times_power_of_two(R x, int exponent) { return ldexp(x, exponent); }
+template <class R> INLINE R shuffle(R x, int lane, int width) { return __shfl_sync(WHOLE_WARP, x, lane, width); }
+template <class R> INLINE R shuffle_xor(R x, int distance) { return __shfl_xor_sync(WHOLE_WARP, x, distance); }
+
+// ---- Complex numbers
+
+template <class R>
+struct alignas(2 * sizeof(R)) Complex {
+  R re, im;
+};
+
+template <class R> INLINE Complex<R> operator+(Complex<R> a, Complex<R> b) { return {a.re + b.re, a.im + b.im}; }
+template <class R> INLINE Complex<R> operator-(Complex<R> a, Complex<R> b) { return {a.re - b.re, a.im - b.im}; }
+template <class R> INLINE Complex<R> operator-(Complex<R> a) { return {-a.re, -a.im}; }
+template <class R> INLINE Complex<R> operator*(Complex<R> a, R b) { return {a.re * b, a.im * b}; }
+template <class R> INLINE Complex<R> operator*(Complex<R> a, Complex<R> b) {
+  return {fma(a.re, b.re, -(a.im * b.im)), fma(a.re, b.im, a.im * b.re)};
+}
+template <class R> INLINE R real_part(Complex<R> x) { return x.re; }
+template <class R> INLINE R imag_part(Complex<R> x) { return x.im; }
+template <class R> INLINE Complex<R> conj(Complex<R> x) { return {x.re, -x.im}; }
+template <class R> INLINE R abs1(Complex<R> x) { return fabs(x.re) + fabs(x.im); }
+template <class R> INLINE R largest_part(Complex<R> x) { return fmax(fabs(x.re), fabs(x.im)); }
+template <class R> INLINE bool is_zero(Complex<R> x) { return x.re == 0 && x.im == 0; }
+template <class R> INLINE Complex<R> plus_product(Complex<R> sum, Complex<R> a, Complex<R> b) {
+  return {fma(a.re, b.re, fma(-a.im, b.im, sum.re)), fma(a.re, b.im, fma(a.im, b.re, sum.im))};
+}
+// These three square their argument, so it must be of moderate size: see `normalizer`.
+template <class R> INLINE R abs2(Complex<R> x) { return fma(x.re, x.re, x.im * x.im); }
+template <class R> INLINE R modulus(Complex<R> x) { return sqrt(abs2(x)); }
+template <class R> INLINE Complex<R> reciprocal(Complex<R> x) { return conj(x) * (1 / abs2(x)); }
+
+template <class R> INLINE Complex<R> times_power_of_two(Complex<R> x, int exponent) {
+  return {ldexp(x.re, exponent), ldexp(x.im, exponent)};
+}
+template <class R> INLINE Complex<R> shuffle(Complex<R> x, int lane, int width) {
+  return {shuffle(x.re, lane, width), shuffle(x.im, lane, width)};
+}
+template <class R> INLINE Complex<R> shuffle_xor(Complex<R> x, int distance) {
+  return {shuffle_xor(x.re, distance), shuffle_xor(x.im, distance)};
+}
+
+template <class E> struct RealOf { using Type = E; };
+template <class R> struct RealOf<Complex<R>> { using Type = R; };
+
+template <class E> INLINE E minus_product(E sum, E a, E b) { return plus_product(sum, -a, b); }
+
+// ---- Staying in range
+
+// The power of two that brings |x| near 1. Multiplying by it is exact. It is itself a normal number for every x, zero,
+// subnormals and infinities included.
+INLINE float normalizer(float x) {
+  return __int_as_float(max(0x7f000000 - (__float_as_int(x) & 0x7f800000), 0x00800000));
+}
+INLINE double normalizer(double x) {
+  return __hiloint2double(max(0x7fe00000 - (__double2hiint(x) & 0x7ff00000), 0x00100000), 0);
+}
+INLINE int exponent_of(float power_of_two) { return (__float_as_int(power_of_two) >> 23) - 127; }
+INLINE int exponent_of(double power_of_two) { return (__double2hiint(power_of_two) >> 20) - 1023; }
+
+// The inverse of a normalizer. That of the largest, 2^127 or 2^1023, is subnormal, and has a bit pattern of its own.
+INLINE float inverse_of_power_of_two(float x) { return __int_as_float(max(0x7f000000 - __float_as_int(x), 0x00400000)); }
+INLINE double inverse_of_power_of_two(double x) {
+  return __hiloint2double(max(0x7fe00000 - __double2hiint(x), 0x00080000), 0);
+}
+
+// Division by a number that divides many. A bare reciprocal would overflow for a subnormal, and for a complex64 below
+// 1e-19, so numerator and denominator are first scaled alike.
+template <class E>
+struct Divisor {
+  typename RealOf<E>::Type scale;
+  E inverse;
+
+  INLINE explicit Divisor(E d) : scale(normalizer(largest_part(d))), inverse(reciprocal(d * scale)) {}
+};
+template <class E, class D> INLINE E operator/(E x, const Divisor<D>& d) { return x * d.scale * d.inverse; }
+
+// Elements that move together in one 16-byte access, the widest that shared memory has.
+template <class E>
+struct alignas(16) Packet {
+  static constexpr int SIZE = 16 / sizeof(E);
+  E values[SIZE];
+};
+
+// A thread's array in shared memory, written and read in packets. `FROM` skips those before that element.
+template <class E, int COUNT>
+struct Mailbox {
+  static constexpr int WIDTH = Packet<E>::SIZE, PACKETS = ceil_div(COUNT, WIDTH);
+  Packet<E> packets[PACKETS | 1];  // an odd count puts neighbouring mailboxes in different banks
+
+  template <int FROM = 0>
+  INLINE void put(const E (&values)[COUNT]) {
+#pragma unroll
+    for (int p = FROM / WIDTH; p < PACKETS; ++p) {
+      Packet<E> packet;
+#pragma unroll
+      for (int i = 0; i < WIDTH; ++i) packet.values[i] = values[smaller(p * WIDTH + i, COUNT - 1)];
+      packets[p] = packet;
+    }
+  }
+
+  template <int FROM = 0>
+  INLINE void get(E (&values)[COUNT]) const {
+#pragma unroll
+    for (int p = FROM / WIDTH; p < PACKETS; ++p) {
+      const Packet<E> packet = packets[p];
+#pragma unroll
+      for (int i = 0; i < smaller(WIDTH, COUNT - p * WIDTH); ++i) values[p * WIDTH + i] = packet.values[i];
+    }
+  }
+};

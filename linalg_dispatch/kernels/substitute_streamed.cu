@@ -1,0 +1,169 @@
+// The solves of substitute.cu for a factor of any order, which streams past once in tiles of 32 x 32.
+//
+// A block solves for K columns, which stay in shared memory. Each warp takes a band of 32 rows, a row a lane, and works
+// along it up to the diagonal. Its next tile is always on its way, so memory latency stays off the chain of unknowns.
+#include "systems.cuh"
+
+using Steps = Passes<static_cast<System>(config::SYSTEM), config::UNIT_DIAGONAL>;
+constexpr int K = config::RHS_TILE;
+constexpr int PITCH = 33;  // odd, so that both a row and a column of a tile spread over all the banks
+
+// Only an LU system has pivots, and an inverse has no B.
+enum Slot { FACTOR, PIVOTS, B = config::TENSORS - 2, X = config::TENSORS - 1 };
+
+// One row of the unknowns, aligned for the widest reads.
+struct alignas(smaller(16, K * sizeof(T))) Unknowns {
+  T values[K];
+};
+
+// A lane's bits from `first` up to, but not including, `end`.
+INLINE unsigned bits_between(int first, int end) {
+  return static_cast<unsigned>((1ull << max(end, 0)) - 1) & ~static_cast<unsigned>((1ull << first) - 1);
+}
+
+// One triangular solve, in place. With ADJOINT it uses the conjugate transpose of the factor.
+template <bool LOWER, bool UNIT, bool ADJOINT>
+struct Pass {
+  using Factor = Tensor<FACTOR>;
+  static constexpr bool ROW_MAJOR = Factor::ROW_MAJOR != ADJOINT;
+
+  const Arguments& arguments;
+  Unknowns* const x;
+  T* const tile;  // this warp's
+
+  const int n = static_cast<int>(arguments.order), bands = ceil_div(n, 32);
+  const int lane = threadIdx.x % 32, warp = threadIdx.x / 32, warps = blockDim.x / 32;
+
+  // Bands are numbered in the order in which they are solved.
+  INLINE int start_of(int band) const { return 32 * (LOWER ? band : bands - 1 - band); }
+
+  // Starts copying a tile, with lanes along the lines of memory. What lies outside the triangle arrives as zero.
+  INLINE void fetch(int row_band, int column_band) const {
+    const Factor factor{arguments};
+    const Offset lane_stride = Factor::ROW_MAJOR ? factor.strides().column[0] : factor.strides().row;
+    const Offset line_stride = Factor::ROW_MAJOR ? factor.strides().row : factor.strides().column[0];
+    const int first_line = start_of(ROW_MAJOR ? row_band : column_band);
+    const int along = start_of(ROW_MAJOR ? column_band : row_band) + lane;
+    unsigned wanted = along < n ? bits_between(0, min(32, n - first_line)) : 0;
+    if (row_band == column_band) wanted &= LOWER == ROW_MAJOR ? bits_between(lane, 32) : bits_between(0, lane + 1);
+    const T* from = factor.matrix(blockIdx.x) + along * lane_stride + first_line * line_stride;
+#pragma unroll
+    for (int line = 0; line < 32; ++line, from += line_stride) {
+      start_copy(&tile[line * PITCH + lane], from, wanted >> line & 1);
+    }
+  }
+
+  INLINE T entry(int j) const {
+    const T value = Factor::resolve(tile[ROW_MAJOR ? lane * PITCH + j : j * PITCH + lane]);
+    return ADJOINT ? conj(value) : value;
+  }
+
+  INLINE void solve_diagonal_tile(const T (&row)[32], T own_entry, int band, Unknowns& own) const {
+    const int height = n - start_of(band);  // 32 or more, but for the band at the bottom
+    const Divisor<T> diagonal(UNIT || lane >= height ? T{1} : own_entry);
+#pragma unroll
+    for (int octet = 0; octet < 4; ++octet) {
+      const int first = 8 * (LOWER ? octet : 3 - octet);
+      if (first >= height) continue;
+#pragma unroll
+      for (int i = 0; i < 8; ++i) {
+        const int j = first + (LOWER ? i : 7 - i);
+        const bool still_open = LOWER ? lane > j : lane < j;
+#pragma unroll
+        for (int c = 0; c < K; ++c) {
+          const T solved = shuffle(UNIT ? own.values[c] : own.values[c] / diagonal, j, 32);
+          own.values[c] = still_open ? minus_product(own.values[c], row[j], solved) : own.values[c];
+        }
+      }
+    }
+#pragma unroll
+    for (int c = 0; c < K; ++c) own.values[c] = lane >= height ? T{} : UNIT ? own.values[c] : own.values[c] / diagonal;
+    x[start_of(band) + lane] = own;
+  }
+
+  INLINE void subtract_known(const T (&row)[32], int band, Unknowns& own) const {
+    const Unknowns* const known = static_cast<const Unknowns*>(__builtin_assume_aligned(x + start_of(band), 16));
+#pragma unroll
+    for (int j = 0; j < 32; ++j) {
+      const Unknowns solved = known[j];
+#pragma unroll
+      for (int c = 0; c < K; ++c) own.values[c] = minus_product(own.values[c], row[j], solved.values[c]);
+    }
+  }
+
+  // Begins with a barrier, which orders it after whatever wrote the right-hand sides.
+  INLINE void run() const {
+    if (warp < bands) fetch(warp, 0);
+    __syncthreads();
+    for (int first = 0; first < bands; first += warps) {
+      const int band = first + warp, end = min(first + warps, bands);
+      Unknowns own = band < bands ? x[start_of(band) + lane] : Unknowns{};
+      for (int column = 0; column < end; ++column) {
+        const bool has_tile = band < bands && column <= band;
+        T row[32];
+        if (has_tile) {
+          finish_copies();
+          __syncwarp();
+#pragma unroll
+          for (int j = 0; j < 32; ++j) row[j] = entry(j);
+          const T own_entry = entry(lane);
+          __syncwarp();
+          const int next_band = column < band ? band : band + warps;
+          if (next_band < bands) fetch(next_band, column < band ? column + 1 : 0);
+          if (column == band) solve_diagonal_tile(row, own_entry, band, own);
+        }
+        if (column >= first) __syncthreads();  // the bands of earlier rounds are known already
+        if (has_tile && column < band) subtract_known(row, column, own);
+      }
+    }
+  }
+};
+
+KERNEL substitute_streamed(const Arguments arguments) {
+  wait_for_previous_kernel();
+  const int n = static_cast<int>(arguments.order), padded = ceil_div(n, 32) * 32;
+  const unsigned columns = static_cast<unsigned>(arguments.columns);
+  Unknowns* const x = reinterpret_cast<Unknowns*>(shared_memory());
+  T* const tiles = reinterpret_cast<T*>(x + padded);
+  T* const tile = tiles + threadIdx.x / 32 * 32 * PITCH;
+  int* const origin = reinterpret_cast<int*>(tiles + blockDim.x * PITCH);
+
+  if constexpr (Steps::PIVOTED) {
+    const Tensor<PIVOTS, int> pivots{arguments};
+    int* const staged = reinterpret_cast<int*>(x);  // free until the first right-hand sides come
+    for (int i = threadIdx.x; i < n; i += blockDim.x) staged[i] = pivots.matrix(blockIdx.x)[pivots.row(i)];
+    __syncthreads();
+    for (int i = threadIdx.x; i < n; i += blockDim.x) origin[i] = origin_of(i, staged, n);
+    __syncthreads();
+  }
+
+  // Each thread loads and stores the same rows, so chunks need no barrier between them.
+  for (unsigned first = blockIdx.y * K; first < columns; first += gridDim.y * K) {
+    const Tensor<B> b{arguments};
+    for (int i = threadIdx.x; i < padded; i += blockDim.x) {
+      const int source = Steps::PERMUTES_B && i < n ? origin[i] : i;
+      Unknowns row{};
+#pragma unroll
+      for (int c = 0; c < K; ++c) {
+        if (i >= n || first + c >= columns) continue;
+        if (config::INVERTING) row.values[c] = first + c == static_cast<unsigned>(i) ? T{1} : T{};
+        else if (source == NO_ORIGIN) row.values[c] = not_a_number();
+        else row.values[c] = b.resolve(b.matrix(blockIdx.x)[b.row(source) + b.column(first + c)]);
+      }
+      x[i] = row;
+    }
+
+    if constexpr (Steps::FORWARD) Pass<true, Steps::FORWARD_UNIT, false>{arguments, x, tile}.run();
+    if constexpr (Steps::BACKWARD) Pass<false, Steps::BACKWARD_UNIT, Steps::BACKWARD_ON_ADJOINT>{arguments, x, tile}.run();
+
+    const Tensor<X> result{arguments};
+    for (int i = threadIdx.x; i < n; i += blockDim.x) {
+      const bool lost = Steps::PERMUTES_X && origin[i] == NO_ORIGIN;
+      T* const row = result.matrix(blockIdx.x) + result.row(Steps::PERMUTES_X && !lost ? origin[i] : i);
+#pragma unroll
+      for (int c = 0; c < K; ++c) {
+        if (first + c < columns) row[result.column(first + c)] = lost ? not_a_number() : x[i].values[c];
+      }
+    }
+  }
+}

@@ -1,0 +1,61 @@
+"""How many threads hold a matrix, and what that costs in registers and shared memory. See team.cuh."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+REGISTERS_A_THREAD = 255
+REGISTERS_A_BLOCK = 65536
+
+
+class Team(NamedTuple):
+    rows: int
+    columns: int
+
+    @property
+    def size(self) -> int:
+        return self.rows * self.columns
+
+    def share(self, m: int, n: int) -> tuple[int, int]:
+        """The rows and columns of an m x n matrix that each thread holds."""
+        return ceil_div(m, self.rows), ceil_div(n, self.columns)
+
+    @property
+    def register_limit(self) -> int:
+        return min(REGISTERS_A_THREAD, REGISTERS_A_BLOCK // self.size)
+
+
+ALL_TEAMS = [Team(2**i, 2**j) for i in range(6) for j in range(8) if i + j <= 10]
+
+
+class Block(NamedTuple):
+    """A thread block of teams."""
+
+    threads: int
+    matrices: int
+    tile_elements: int
+    scratch_bytes: int
+    shared_bytes: int
+
+
+def block_of(team: Team, m: int, n: int, itemsize: int, scratch_bytes: int) -> Block:
+    """Mirrors the layout in team.cuh, whose static assertions check it."""
+    seats = max(1, 32 // team.size)
+    tile = max(m * (n | 1), n * (m | 1))
+    # The teams of a warp read the same place in their tiles together. Odd multiples of the team's size, and of 16
+    # bytes for scratch space, put those places in different banks.
+    if seats > 1:
+        tile = (ceil_div(tile, team.size) | 1) * team.size
+    scratch = (ceil_div(scratch_bytes, 16) | 1) * 16
+    group_bytes = ceil_div(seats * tile * itemsize, 16) * 16 + seats * scratch
+    # Warps are independent, so blocks need only be large enough for the limit of 32 on a multiprocessor not to bind.
+    groups = 1 if team.size > 32 or group_bytes > 12_000 else 2 if group_bytes > 4000 else 4
+    return Block(groups * max(team.size, 32), groups * seats, tile, scratch, groups * group_bytes)
+
+
+def mailbox_bytes(count: int, itemsize: int) -> int:
+    return (ceil_div(count * itemsize, 16) | 1) * 16
+
+
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)

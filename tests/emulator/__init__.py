@@ -1,0 +1,96 @@
+"""Runs the real kernel sources on CPU tensors, so that the path from `ld.inv` to the kernel is tested without a GPU."""
+
+import contextlib
+import ctypes
+import functools
+import hashlib
+import itertools
+import mmap
+import subprocess
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import torch
+
+from linalg_dispatch import torch_private
+from linalg_dispatch.cuda import devices, launch
+from linalg_dispatch.dispatch import planning
+
+H100 = devices.gpu_named("H100")
+
+_HEADER = Path(__file__).with_name("cuda_on_cpu.h")
+_BUILT = Path(__file__).parents[2] / "build" / "emulator"
+_FLAGS = ("-std=c++17", "-O1", "-shared", "-fPIC", "-fno-strict-aliasing", "-fno-stack-protector", "-w", "-pipe")
+_FAULTS = {1: "deadlock: not every thread reaches a barrier", 2: "shared memory overrun", 3: "misaligned copy"}
+_MEMORY_BYTES = 1024 * 2**17 + 2**18  # stacks, then shared memory; only what is touched becomes real
+
+
+class EmulatorFault(AssertionError):
+    pass
+
+
+@functools.cache
+def _memory():
+    return (ctypes.c_char * _MEMORY_BYTES).from_buffer(mmap.mmap(-1, _MEMORY_BYTES, access=mmap.ACCESS_COPY))
+
+
+@functools.cache
+def _build(program):
+    files = program.files()
+    entry = f"static void call_kernel(const void* a) {{ {program.name}(*static_cast<const Arguments*>(a)); }}"
+    files["main.cpp"] = f'{_HEADER.read_text()}\n#include "{program.source.name}"\n{entry}\n'
+    library = _BUILT / f"{program.name}-{hashlib.sha256(repr((files, _FLAGS)).encode()).hexdigest()[:24]}.so"
+    if not library.exists():
+        _BUILT.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=_BUILT) as folder:
+            for name, text in files.items():
+                Path(folder, name).write_text(text)
+            built = subprocess.run(["g++", *_FLAGS, "main.cpp", "-o", "a.so"], cwd=folder, capture_output=True, text=True)
+            assert built.returncode == 0, built.stderr[:4000]
+            Path(folder, "a.so").replace(library)
+    return ctypes.PyDLL(str(library))  # holds the interpreter's lock, since the emulator's state is global
+
+
+class EmulatedKernel:
+    """Stands in for `launch.Kernel`. Launches run their threads forward and backward in turn."""
+
+    orders = itertools.cycle((False, True))
+
+    def __init__(self, program, device, gpu):
+        self.library, self.gpu = _build(program), gpu
+        self.most_threads = dict(program.constants)["THREADS"]
+
+    def launcher(self, grid, threads, shared_bytes):
+        assert shared_bytes <= self.gpu.shared_memory
+        assert threads <= self.most_threads <= 1024
+        assert grid[1] <= 65535
+
+        def run(argument):
+            fault = self.library.emulate(*grid, threads, shared_bytes, argument, _memory(), next(self.orders))
+            if fault:
+                raise EmulatorFault(_FAULTS[fault])
+
+        return run
+
+
+def _poisoned(shape, strides, dtype):
+    tensor = torch.empty_strided(shape, strides, dtype=dtype)
+    ctypes.memset(tensor.data_ptr(), 0xFF, tensor.untyped_storage().nbytes())
+    return tensor
+
+
+@contextlib.contextmanager
+def emulated_gpu(gpu=H100):
+    """Inside, the CPU passes for that GPU, and backend `custom` runs on the emulator."""
+    with (
+        mock.patch.object(devices, "gpu_of", lambda device: gpu if device.type == "cpu" else None),
+        mock.patch.object(launch, "load", EmulatedKernel),
+        mock.patch.object(launch, "wait", lambda device: None),
+        mock.patch.object(torch_private, "allocator_for", lambda device: _poisoned),
+    ):
+        planning.plans.clear()
+        try:
+            yield
+        finally:
+            planning.plans.clear()

@@ -1,0 +1,222 @@
+// Runs a CUDA kernel on the CPU: each thread is a fiber that yields at barriers and warp operations.
+//
+// It is harsher than a GPU, to bring faults out. Shared memory starts as NaN, an asynchronous copy lands only when it is
+// waited for, a warp runs as far ahead of the others as barriers allow, and threads run in either order.
+#pragma once
+#define LINALG_DISPATCH_INTRINSICS  // this file replaces intrinsics.cuh
+
+#include <stdlib.h>
+#include <string.h>
+
+#define __device__
+#define __global__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+
+struct Dim3 { unsigned x, y; };
+static Dim3 threadIdx, blockIdx, blockDim, gridDim;
+
+namespace emulator {
+
+enum Status { OK, DEADLOCK, SHARED_OVERRUN, MISALIGNED };
+constexpr int MAX_THREADS = 1024, STACK_BYTES = 1 << 17, GUARD_BYTES = 4096;
+
+struct Barrier { unsigned waiting, generation; };
+struct Copy { void* to; const void* from; unsigned bytes; };
+struct Thread {
+  void* stack_pointer;
+  bool done;
+  unsigned exchanges, copy_count, copy_room;
+  Copy* copies;
+};
+
+static Thread threads[MAX_THREADS];
+static Barrier warp_barriers[MAX_THREADS / 32], block_barrier;
+static unsigned long long posted[2][MAX_THREADS];
+static void* scheduler;
+static unsigned char* shared;
+static unsigned shared_bytes;
+static bool progress;
+static Status status;
+
+// Saves the registers that a callee must keep, and continues on another stack. ucontext is thirty times slower.
+#if defined(__x86_64__)
+constexpr int SAVED_WORDS = 6, FRAME_WORDS = 8;
+__attribute__((naked, noinline)) static void switch_to(void** /*save*/, void* /*resume*/) {
+  asm("push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15; mov %rsp, (%rdi); mov %rsi, %rsp;"
+      "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret");
+}
+#else
+#error "the emulator needs x86-64"
+#endif
+
+static void yield() { switch_to(&threads[threadIdx.x].stack_pointer, scheduler); }
+
+__attribute__((noipa)) static void arrive(Barrier& barrier, unsigned expected) {
+  const unsigned generation = barrier.generation;
+  progress = true;
+  if (++barrier.waiting == expected) barrier = {0, generation + 1};
+  // The last to arrive yields too, so that the order of threads alone decides who goes on first.
+  do yield();
+  while (*static_cast<volatile unsigned*>(&barrier.generation) == generation);
+  progress = true;
+}
+
+// Every lane posts a value. Two boards in turn, since a fast lane may post again before a slow one has read.
+template <class E>
+static const unsigned long long* exchange(E value) {
+  unsigned long long* board = posted[threads[threadIdx.x].exchanges++ % 2];
+  memcpy(&board[threadIdx.x], &value, sizeof value);
+  arrive(warp_barriers[threadIdx.x / 32], 32);
+  return board + threadIdx.x / 32 * 32;
+}
+
+template <class To, class From>
+static To bits_as(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+}  // namespace emulator
+
+// ---- CUDA's own functions
+
+static void __syncthreads() { emulator::arrive(emulator::block_barrier, blockDim.x); }
+static void __syncwarp() { emulator::arrive(emulator::warp_barriers[threadIdx.x / 32], 32); }
+
+template <class E>
+static E __shfl_sync(unsigned, E value, int lane, int width) {
+  return emulator::bits_as<E>(emulator::exchange(value)[threadIdx.x % 32 / width * width + lane % width]);
+}
+template <class E>
+static E __shfl_xor_sync(unsigned, E value, int distance) {
+  return emulator::bits_as<E>(emulator::exchange(value)[threadIdx.x % 32 ^ distance]);
+}
+
+template <class E> static E min(E a, E b) { return a < b ? a : b; }
+template <class E> static E max(E a, E b) { return a > b ? a : b; }
+
+static int __float_as_int(float x) { return emulator::bits_as<int>(x); }
+static float __int_as_float(int x) { return emulator::bits_as<float>(x); }
+static int __double2loint(double x) { return emulator::bits_as<int>(x); }
+static int __double2hiint(double x) { return static_cast<int>(emulator::bits_as<long long>(x) >> 32); }
+static double __hiloint2double(unsigned high, unsigned low) {
+  return emulator::bits_as<double>(static_cast<unsigned long long>(high) << 32 | low);
+}
+
+#define MATH(name, parameters, ...)                                                       \
+  static inline float name parameters(float) { return __builtin_##name##f(__VA_ARGS__); } \
+  static inline double name parameters(double) { return __builtin_##name(__VA_ARGS__); }
+#define ONE(R) (R x)
+#define TWO(R) (R x, R y)
+#define THREE(R) (R x, R y, R z)
+#define SCALED(R) (R x, int exponent)
+MATH(fabs, ONE, x) MATH(sqrt, ONE, x) MATH(log, ONE, x) MATH(fmax, TWO, x, y) MATH(copysign, TWO, x, y)
+MATH(fma, THREE, x, y, z) MATH(ldexp, SCALED, x, exponent)
+#undef ONE
+#undef TWO
+#undef THREE
+#undef SCALED
+
+// ---- intrinsics.cuh
+
+static unsigned char* shared_memory() { return emulator::shared; }
+static void wait_for_previous_kernel() {}
+
+template <class E>
+static void start_copy(E* to, const E* from, bool wanted = true) {
+  using namespace emulator;
+  Thread& thread = threads[threadIdx.x];
+  if (thread.copy_count == thread.copy_room) {
+    thread.copy_room = 2 * thread.copy_room + 32;
+    thread.copies = static_cast<Copy*>(realloc(thread.copies, thread.copy_room * sizeof(Copy)));
+  }
+  if (reinterpret_cast<size_t>(to) % sizeof(E) || (wanted && reinterpret_cast<size_t>(from) % sizeof(E))) {
+    status = MISALIGNED;
+  }
+  thread.copies[thread.copy_count++] = {to, wanted ? from : nullptr, sizeof(E)};
+  memset(to, 0xff, sizeof(E));
+}
+
+static void finish_copies() {
+  emulator::Thread& thread = emulator::threads[threadIdx.x];
+  for (unsigned i = 0; i < thread.copy_count; ++i) {
+    const emulator::Copy& copy = thread.copies[i];
+    if (copy.from) memcpy(copy.to, copy.from, copy.bytes);
+    else memset(copy.to, 0, copy.bytes);
+  }
+  thread.copy_count = 0;
+}
+
+static int warp_max(int value) {
+  const unsigned long long* board = emulator::exchange(value);
+  for (int lane = 0; lane < 32; ++lane) value = max(value, emulator::bits_as<int>(board[lane]));
+  return value;
+}
+
+// ---- Launching
+
+static void call_kernel(const void* argument);  // defined after the kernel
+
+namespace emulator {
+
+static const void* argument;
+
+static void thread_main() {
+  call_kernel(argument);
+  threads[threadIdx.x].done = progress = true;
+  yield();
+}
+
+// Resumes a warp's threads until none can go on. Returns whether any did.
+__attribute__((noipa)) static bool run_warp(unsigned warp, bool backward) {
+  bool any = false;
+  do {
+    progress = false;
+    for (unsigned i = 0; i < 32; ++i) {
+      threadIdx.x = warp * 32 + (backward ? 31 - i : i);
+      if (!threads[threadIdx.x].done) switch_to(&scheduler, threads[threadIdx.x].stack_pointer);
+    }
+    any |= progress;
+  } while (progress);
+  return any;
+}
+
+static void run_block(unsigned char* stacks, bool backward) {
+  memset(shared, 0xff, shared_bytes + GUARD_BYTES);
+  memset(warp_barriers, 0, sizeof warp_barriers);
+  block_barrier = {};
+  for (unsigned t = 0; t < blockDim.x; ++t) {
+    // Staggered, or the tops of all stacks would fall in the same cache sets.
+    void** frame = reinterpret_cast<void**>(stacks + (t + 1) * size_t{STACK_BYTES} - t % 64 * 192) - FRAME_WORDS;
+    frame[SAVED_WORDS] = reinterpret_cast<void*>(thread_main);
+    threads[t] = {frame, false, 0, 0, threads[t].copy_room, threads[t].copies};
+  }
+  const unsigned warps = blockDim.x / 32;
+  for (bool any = true; any;) {
+    any = false;
+    for (unsigned w = 0; w < warps; ++w) any |= run_warp(backward ? warps - 1 - w : w, backward);
+  }
+  for (unsigned t = 0; t < blockDim.x; ++t) status = threads[t].done ? status : DEADLOCK;
+  for (unsigned i = 0; i < GUARD_BYTES; ++i) status = shared[shared_bytes + i] == 0xff ? status : SHARED_OVERRUN;
+}
+
+}  // namespace emulator
+
+// `memory` is aligned, and has room for the stacks and then the shared memory. Returns a Status.
+extern "C" int emulate(unsigned grid_x, unsigned grid_y, unsigned block, unsigned shared_bytes, const void* argument,
+                       unsigned char* memory, bool backward) {
+  gridDim = {grid_x, grid_y};
+  blockDim = {block, 1};
+  emulator::argument = argument;
+  emulator::shared = memory + size_t{emulator::MAX_THREADS} * emulator::STACK_BYTES;
+  emulator::shared_bytes = shared_bytes;
+  emulator::status = emulator::OK;
+  for (unsigned i = 0; i < grid_x * grid_y && !emulator::status; ++i) {
+    const unsigned at = backward ? grid_x * grid_y - 1 - i : i;
+    blockIdx = {at % grid_x, at / grid_x};
+    emulator::run_block(memory, backward);
+  }
+  return emulator::status;
+}
