@@ -62,14 +62,13 @@ def torch(problem: Problem, target: Target) -> str | None:
         return "torch would copy the shared matrix for each entry of the batch"
     if problem.nrhs > _TORCH_TRSM_COLUMNS:
         return f"torch fails beyond {_TORCH_TRSM_COLUMNS} right-hand sides"
-    if op == "lstsq":
-        return "whether torch reports a loss of rank depends on the batch size"
-    if op in _FACTOR_BY_LU and batch > 1 and not (problem.rows == n and (n <= 16 or (n <= 128 and batch <= 16))):
-        return f"torch factors this batch with MAGMA, {_WAITS}"
-    if op in ("lu_solve", "solve_triangular") and batch > 8 and n > 512:
-        return f"torch solves this batch with MAGMA, {_WAITS}"
-    if op == "cholesky_solve" and batch > 1:
-        return f"torch solves this batch with MAGMA, {_WAITS}"
+    if op == "lstsq" and target.capturing:
+        return "torch's lstsq waits for the device, and cannot be captured"
+    if op in _FACTOR_BY_LU and not (problem.rows == n and (batch == 1 or n <= 16 or (n <= 128 and batch <= 16))):
+        return f"torch factors this with MAGMA, {_WAITS}"
+    many_columns = op in ("lu_solve", "solve") and n <= 8 and 256 <= problem.nrhs <= MAGMA_MAX_SIDE
+    if many_columns or (op == "cholesky_solve" and batch > 1):
+        return f"torch solves this with MAGMA, {_WAITS}"
     if op == "cholesky_inverse":
         return "torch waits for the device to check the factor"
     return None

@@ -93,9 +93,13 @@ class _Calls:
         return stock.qr(a, self.problem.mode)
 
     def lstsq(self, a: torch.Tensor, b: torch.Tensor, out: Tensors | None) -> Tensors:
-        """On CPU tensors only, where torch itself raises for a loss of rank."""
+        """For a loss of rank torch raises at some batch sizes, and at others divides by zero in silence."""
         x, residuals = stock.lstsq(a, b, driver="gels")[:2]
-        return x, residuals.reshape(self.outputs[1].shape), a.new_zeros(a.shape[:-2], dtype=torch.int32)
+        if x.isfinite().all():  # lstsq waits for the device in any case
+            info = a.new_zeros(a.shape[:-2], dtype=torch.int32)
+        else:
+            info = results.rank_loss(stock.qr(a if self.problem.rows >= self.problem.n else a.mH, "r")[1])
+        return x, residuals.reshape(self.outputs[1].shape), info
 
 
 BACKEND = Torch()

@@ -214,8 +214,7 @@ def _lstsq(staging: Staging, routines: Routines) -> Plan:
             residuals = staging.conform(1, b.narrow(down, n, rows - n).abs().square_().sum(down, request.vector))
         else:
             residuals = staging.unused(1)
-        info = results.first_true(a.diagonal(0, -2, -1) == 0)
-        return staging.conform(0, b.narrow(down, 0, n)), residuals, staging.conform(2, info)
+        return staging.conform(0, b.narrow(down, 0, n)), residuals, staging.conform(2, results.rank_loss(a))
 
     return run
 

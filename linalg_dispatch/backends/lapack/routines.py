@@ -5,6 +5,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
+from ... import stock
+
 
 class Routines:
     """A backend overrides what its library has. The rest is built from that, where it can be.
@@ -79,4 +81,4 @@ def _row_order(pivots: Tensor) -> Tensor:
     """
     count, n = pivots.shape
     unread = pivots.new_empty((), dtype=torch.uint8).expand(count, n, n)
-    return torch.lu_unpack(unread, pivots, unpack_data=False)[0].argmax(1)
+    return stock.lu_unpack(unread, pivots, unpack_data=False)[0].argmax(1)

@@ -22,7 +22,7 @@ Shape = tuple[int, ...]
 
 def is_column_major(shape: Shape, strides: Shape) -> bool:
     rows, columns = shape[-2:]
-    return (rows == 1 or strides[-2] == 1) and (columns == 1 or rows <= strides[-1] <= limits.MAX_ELEMENTS // columns)
+    return (rows == 1 or strides[-2] == 1) and (columns == 1 or strides[-1] >= rows)
 
 
 def by_rows(stack: Tensor) -> bool:
@@ -35,10 +35,6 @@ def leading(stack: Tensor) -> int:
     return stack.stride(2) if stack.shape[2] > 1 else stack.shape[1]
 
 
-def new_stack(like: Tensor, count: int, rows: int, columns: int) -> Tensor:
-    return like.new_empty((count, columns, rows)).mT
-
-
 def pointers(stack: Tensor) -> Tensor:
     """The address of each entry, on the device."""
     start, step, count = stack.data_ptr(), stack.stride(0) * stack.itemsize, stack.shape[0]
@@ -47,8 +43,8 @@ def pointers(stack: Tensor) -> Tensor:
     return torch.arange(start, start + count * step, step, dtype=torch.int64, device=stack.device)
 
 
-def column_chunks(stack: Tensor, most: int = limits.MAX_COLUMNS) -> Tensors:
-    most = max(1, min(most, limits.MAX_ELEMENTS // stack.shape[1]))
+def column_chunks(stack: Tensor, most: int = limits.MAX_ELEMENTS) -> Tensors:
+    most = max(1, min(most, limits.MAX_COLUMNS, limits.MAX_ELEMENTS // stack.shape[1]))
     return (stack,) if stack.shape[2] <= most else stack.split(most, 2)
 
 
@@ -160,7 +156,7 @@ class Staging:
         dims = [(size, stride) for size, stride in zip(self.batch, a.strides, strict=False) if size > 1]
         evenly_spaced = all(dims[i - 1][1] == dims[i][0] * dims[i][1] for i in range(1, len(dims)))
         ordered = is_column_major(*a[:2]) or (either_order and is_column_major(*transposed(a)[:2]))
-        if evenly_spaced and ordered and not a.neg:
+        if evenly_spaced and ordered and not a.neg and n * max(a.strides[-2:]) <= limits.MAX_ELEMENTS:
             shape, strides = (self.count, n, n), (dims[-1][1] if dims else 0, *a.strides[-2:])
             return lambda tensor: tensor.as_strided(shape, strides)
         distinct, work = self.distinct(a), self.matrices(n, n)
