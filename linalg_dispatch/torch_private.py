@@ -6,9 +6,13 @@ Each stands in for a public call that costs microseconds, or for one that does n
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
 
 import torch
 from torch.autograd import forward_ad
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _C = torch._C
 _Key = _C.DispatchKey
@@ -16,9 +20,12 @@ _Key = _C.DispatchKey
 # Tells apart lazy conjugates and negations, sparse, batched and wrapped tensors in one call.
 dispatch_keys = _C._dispatch_keys
 
-_transforms_active = _C._are_functorch_transforms_active
+# A tensor that has outlived its torch.func transform, as the tensor that it wraps.
+unwrap_if_dead = _C._functorch.unwrap_if_dead
+
+transforms_active = _C._are_functorch_transforms_active
 _dispatch_modes = _C._len_torch_dispatch_stack
-is_jit_tracing = _C._is_tracing
+_is_tracing = _C._is_tracing
 _grad_enabled = torch.is_grad_enabled
 
 # The keys of a dense tensor that owns its values. A key set's bits are independent, so a mask tests for a subset.
@@ -33,10 +40,40 @@ def is_dense(tensor: torch.Tensor) -> bool:
     return not dispatch_keys(tensor).raw_repr() & ~_DENSE_KEYS
 
 
-def ambient_state() -> tuple[bool, bool]:
-    """Whether gradients are recorded, and whether a transform, dual level, dispatch mode or tracer watches ops."""
-    watched = _transforms_active() or forward_ad._current_level >= 0 or _dispatch_modes() > 0 or is_jit_tracing()
-    return _grad_enabled(), watched
+def ambient_state() -> tuple[bool, bool, bool, bool]:
+    """Whether gradients are recorded, a dual level is open, torch.func runs, and a mode or a tracer looks on."""
+    return _grad_enabled(), forward_ad._current_level >= 0, transforms_active(), _dispatch_modes() > 0 or _is_tracing()
+
+
+def is_transformed() -> bool:
+    """Whether a tensor may carry a tangent or a hidden batch dimension."""
+    return transforms_active() or forward_ad._current_level >= 0
+
+
+def is_functionalizing() -> bool:
+    """Whether torch.func.functionalize is among the running transforms. It cannot pass an autograd.Function."""
+    levels = _C._functorch.get_interpreter_stack() or ()
+    return any(level.key() == _C._functorch.TransformType.Functionalize for level in levels)
+
+
+def in_backward_pass() -> bool:
+    return _C._current_graph_task_id() != -1
+
+
+def is_view(tensor: torch.Tensor) -> bool:
+    return tensor._is_view()
+
+
+def forward_ad_enabled() -> AbstractContextManager[None]:
+    return forward_ad._set_fwd_grad_enabled(True)
+
+
+def hide_from_dynamo(function: _Function) -> _Function:
+    """`torch.compiler.disable` without the import of dynamo or a cost per call, for functions that C++ calls back."""
+    frames = _C._dynamo.eval_frame
+    skip = frames._FrameAction.SKIP
+    frames.set_code_exec_strategy(function.__code__, frames._FrameExecStrategy(skip, skip))
+    return function
 
 
 def raw_stream_getter() -> Callable[[int], int]:
@@ -56,4 +93,11 @@ def allocator_for(device: torch.device) -> Callable[[tuple[int, ...], tuple[int,
 
 def check_info(info: torch.Tensor, api_name: str) -> None:
     """Wait for the device, and raise in torch's words if a matrix failed."""
-    torch.ops.aten._linalg_check_errors.default(info, api_name, is_matrix=info.ndim == 0)
+    try:
+        torch.ops.aten._linalg_check_errors.default(info, api_name, is_matrix=info.ndim == 0)
+    except RuntimeError as error:
+        if "is zero and using it" not in str(error) or info.ndim == 0 or not is_dense(info):
+            raise
+        # For lu_factor alone, torch does not say which matrix failed.
+        first = int(info.flatten().nonzero()[0])
+        raise RuntimeError(str(error).replace(": ", f": (Batch element {first}): ", 1)) from None

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from .. import stock
 from ..cuda import devices
+from ..request import DTYPE_NAMES, Tensors
 from .calling import call
 from .out_argument import copy_into
 
@@ -29,20 +30,39 @@ def lstsq(input: Tensor, b: Tensor, rcond: float | None = None, *, driver: str |
     Waits for the device, and raises if R has a zero on its diagonal. Under graph capture it cannot wait, and the
     solution for such a matrix is not finite.
     """
-    is_gels = driver == "gels" or (driver is None and _defaults_to_gels(input))
-    outputs = call("lstsq", (input, b), (), None, _name_if_it_can_wait(input)) if is_gels else None
+    served = is_gels(input, driver) and isinstance(rcond, (float, int, type(None))) and _can_copy_into(out, input)
+    outputs = call("lstsq", (input, b), (), None, name_if_it_can_wait(input)) if served else None
     if outputs is None:
         return stock.lstsq(input, b, rcond, driver=driver, out=out)
-    solution, residuals = outputs[:2]
-    results = (solution, residuals, solution.new_empty(0, dtype=torch.int64), residuals.new_empty(0))
+    results = lstsq_results(outputs)
     return _types.linalg_lstsq(results if out is None else copy_into(out, results))
 
 
-def _defaults_to_gels(a: Tensor) -> bool:
+def lstsq_results(outputs: Tensors) -> Tensors:
+    """With the rank and the singular values, which "gels" leaves empty."""
+    solution, residuals = outputs[:2]
+    return solution, residuals, solution.new_empty(0, dtype=torch.int64), residuals.new_empty(0)
+
+
+def is_gels(a: Tensor, driver: str | None) -> bool:
     """On the CPU torch's default driver is "gelsy", which reveals rank: a different function."""
-    return isinstance(a, Tensor) and (a.is_cuda or (not torch.compiler.is_compiling() and bool(devices.gpu_of(a.device))))
+    if not isinstance(a, Tensor) or driver is not None:
+        return isinstance(a, Tensor) and driver == "gels"
+    return a.is_cuda or (not torch.compiler.is_compiling() and devices.gpu_of(a.device) is not None)
 
 
-def _name_if_it_can_wait(a: Tensor) -> str:
+def _can_copy_into(out: Any, a: Tensor) -> bool:
+    """Any other `out` is for torch to judge: it casts some dtypes, and refuses the rest."""
+    if out is None:
+        return True
+    if torch.compiler.is_compiling() or a.dtype not in DTYPE_NAMES:
+        return False
+    if not isinstance(out, (tuple, list)) or any(type(target) is not Tensor or target.requires_grad for target in out):
+        return False
+    real = a.dtype.to_real()
+    return [(t.dtype, t.device) for t in out] == [(dtype, a.device) for dtype in (a.dtype, real, torch.int64, real)]
+
+
+def name_if_it_can_wait(a: Tensor) -> str:
     capturing = not torch.compiler.is_compiling() and a.is_cuda and torch.cuda.is_current_stream_capturing()
     return "" if capturing else "torch.linalg.lstsq"

@@ -1,0 +1,1 @@
+"""Internal. Reaching code that calls torch directly."""

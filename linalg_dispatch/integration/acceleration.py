@@ -1,0 +1,94 @@
+"""`accelerate()`: stand in for torch's own kernels, beneath autograd, so that its backward passes come here too."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .. import stock, torch_private
+from ..dispatch.scopes import pinned
+from ..errors import NoBackendError
+from .aten_ops import SERVE
+
+
+class _Switch:
+    """The overrides for one kind of device.
+
+    Removing a kernel while another thread is inside it crashes the process, so they are installed once and for all,
+    and a counter turns them on. It is global because autograd runs backward passes on threads of its own.
+    """
+
+    def __init__(self, dispatch_key: str) -> None:
+        self.dispatch_key = dispatch_key
+        self.users = 0
+        self._library: torch.library.Library | None = None
+        self._lock = threading.Lock()
+
+    def acquire(self) -> None:
+        with self._lock:
+            if self._library is None and (self.dispatch_key != "CUDA" or torch.version.cuda is not None):
+                self._install()
+            self.users += 1
+
+    def release(self) -> None:
+        with self._lock:
+            self.users -= 1
+
+    def _install(self) -> None:
+        self._library = torch.library.Library("aten", "IMPL")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+            for name, serve in SERVE.items():
+                original = torch.library.get_kernel(f"aten::{name}", self.dispatch_key)
+                self._library.impl(name, self._kernel(serve, original), self.dispatch_key, with_keyset=True)
+
+    def _kernel(self, serve: Callable[..., Any], original: Any) -> Callable[..., Any]:
+        @torch_private.hide_from_dynamo
+        def kernel(keys: Any, *args: Any, **kwargs: Any) -> Any:
+            if self.users and not stock.inside.get():
+                try:
+                    result = serve(*args, **kwargs)
+                except NoBackendError:
+                    if pinned.get() is not None:
+                        raise
+                    result = None
+                if result is not None:
+                    return result
+            return original.call_boxed(keys, *args, **kwargs)
+
+        return kernel
+
+
+_SWITCHES = {"cuda": _Switch("CUDA"), "cpu": _Switch("CPU")}
+
+
+class Acceleration:
+    """On from its creation until the end of a `with` block, if it is used in one.
+
+    The CPU switch is for tests, which run this very code without a GPU.
+    """
+
+    def __init__(self, device_type: str = "cuda") -> None:
+        self._switch = _SWITCHES[device_type]
+        self._switch.acquire()
+        self._entered = False
+
+    def __enter__(self) -> None:
+        if self._entered:  # only the first block can take over from the call that created this
+            self._switch.acquire()
+        self._entered = True
+
+    def __exit__(self, *exception: object) -> None:
+        self._switch.release()
+
+
+def accelerate() -> Acceleration:
+    """Send torch's own linear algebra on CUDA tensors through the dispatcher, in every thread.
+
+    Use it as `with accelerate():`, or call it once to leave it on. It nests, and without a GPU it does nothing.
+    """
+    return Acceleration()

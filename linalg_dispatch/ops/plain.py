@@ -1,0 +1,138 @@
+"""Calls beneath autograd, where a tensor is only its values. Every other route ends here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .. import stock, torch_private
+from ..cuda import devices
+from ..dispatch import planning
+from ..dispatch.scopes import Call, pinned, record, traces
+from ..errors import NoBackendError
+from ..problem import Candidate
+from ..request import DTYPE_NAMES, INFO_AT, Request, Tensors, layout_of
+from . import out_argument
+from .describe import DESCRIBE
+
+Options = tuple[Any, ...]  # an op's flags, in the order that describe.py takes them
+Route = Callable[[Tensors, Tensors | None], Tensors | None]  # None: the caller is to hand its arguments to torch
+
+PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
+
+_keys = torch_private.dispatch_keys
+_plans = planning.plans
+
+
+def run(op: str, operands: Tensors, options: Options, checked_as: str = "") -> Tensors | None:
+    """The op's outputs, or None if no backend needs to see the call. Gradients are the caller's business."""
+    pin = pinned.get()
+    described = [(type(t), t.shape, t.stride(), t.dtype, t.device, _keys(t).raw_repr()) for t in operands]
+    signature = (op, options, checked_as, pin, *described)
+    found = _plans.get(signature)
+    if found is None:
+        try:
+            found = route(op, operands, options, None, checked_as, pin)
+        except NoBackendError:
+            if pin is None or not torch_private.in_backward_pass():
+                raise
+            return with_pin(None, run, op, operands, options, checked_as)
+        planning.remember(signature, found)
+    return found(operands, None)
+
+
+def route(
+    op: str, operands: Tensors, options: Options, out: Tensors | None, checked_as: str, pin: Candidate | None
+) -> Route:
+    request = describe(op, operands, options) if are_plain(operands if out is None else (*operands, *out)) else None
+    if request is None:
+        return to_torch(op)
+    device = operands[0].device
+    if devices.gpu_of(device) is None and (pin is None or pin.backend == "torch"):
+        return to_torch(op, request)
+    if out is None:
+        return planning.make_plan(request, device, pin, checked_as)
+    if len(out) != len(request.outputs) - bool(checked_as):  # a checked form has no `info`
+        return to_torch(op, request)
+    found = out_argument.route(request, out, lambda request: planning.make_plan(request, device, pin, checked_as))
+    return found or to_torch(op, request)
+
+
+def are_plain(tensors: Tensors) -> bool:
+    """Whether all are dense, of no subclass, and on one device."""
+    device = tensors[0].device
+    for tensor in tensors:
+        if type(tensor) not in PLAIN_TYPES or tensor.device != device or not torch_private.is_dense(tensor):
+            return False
+    return True
+
+
+def describe(op: str, operands: Tensors, options: Options) -> Request | None:
+    """None for a call that no backend needs to see: invalid, empty, or of another dtype."""
+    layouts = [layout_of(tensor) for tensor in operands]
+    for layout in layouts:
+        if 0 in layout.shape:
+            return None
+    if layouts[0].dtype not in DTYPE_NAMES or len(layouts[0].shape) < 2:
+        return None
+    return DESCRIBE[op](*layouts, *options)
+
+
+def to_torch(op: str, request: Request | None = None) -> Route:
+    entry = Call(op, "torch", problem=request.problem if request else None)
+
+    def hand_over(operands: Tensors, out: Tensors | None) -> None:
+        if traces:
+            record(entry)
+
+    return hand_over
+
+
+def with_pin(pin: Candidate | None, function: Callable[..., Any], *args: Any) -> Any:
+    token = pinned.set(pin)
+    try:
+        return function(*args)
+    finally:
+        pinned.reset(token)
+
+
+def by_torch(op: str, operands: Tensors, options: Options, checked_as: str = "") -> Tensors:
+    """The op's outputs from torch, for a route that is too far along to hand the call back."""
+    if op == "lstsq":
+        solution, residuals, _, _ = stock.lstsq(*operands, driver="gels")
+        return solution, residuals, solution.new_zeros(operands[0].shape[:-2], dtype=torch.int32)
+    found = _BY_TORCH[op](*operands, *options)
+    outputs = tuple(found) if isinstance(found, tuple) else (found,)
+    if checked_as:
+        planning.raise_on_failure(outputs[INFO_AT[op]], checked_as)
+    return outputs
+
+
+def _solve(a: torch.Tensor, b: torch.Tensor, left: bool, keep_factors: bool) -> Tensors:
+    if not keep_factors:
+        return stock.solve_ex(a, b, left=left)
+    x, lu, pivots, info = stock.solve_with_factors(a, b, left=left)
+    return x, info, lu, pivots
+
+
+def _factors(a: torch.Tensor, keep_factors: bool) -> Tensors:
+    return tuple(stock.lu_factor_ex(a))[:2] if keep_factors else ()
+
+
+_BY_TORCH: dict[str, Callable[..., Any]] = {
+    "lu_factor": lambda a, pivot: stock.lu_factor_ex(a, pivot=pivot),
+    "lu_solve": lambda lu, pivots, b, left, adjoint: stock.lu_solve(lu, pivots, b, left=left, adjoint=adjoint),
+    "solve": _solve,
+    "inv": stock.inv_ex,
+    "det": lambda a, keep_factors: (stock.det(a), *_factors(a, keep_factors)),
+    "slogdet": lambda a, keep_factors: (*stock.slogdet(a), *_factors(a, keep_factors)),
+    "cholesky": lambda a, upper: stock.cholesky_ex(a, upper=upper),
+    "cholesky_solve": lambda factor, b, upper: stock.cholesky_solve(b, factor, upper),
+    "cholesky_inverse": stock.cholesky_inverse,
+    "solve_triangular": lambda a, b, upper, left, unitriangular: stock.solve_triangular(
+        a, b, upper=upper, left=left, unitriangular=unitriangular
+    ),
+    "qr": stock.qr,
+}
