@@ -161,6 +161,15 @@ def test_singular_matrices(log, backend):
             ld.lstsq(a.nan_to_num(posinf=1), torch.ones(3, 3, 1), driver="gels")
 
 
+@pytest.mark.parametrize("dtype", oracle.DTYPES, ids=str)
+def test_a_subnormal_pivot_spoils_neither_the_determinant_nor_its_factors(dtype):
+    tiny = torch.finfo(dtype).tiny / 64
+    a = torch.tensor([[[2 * tiny, 2 * tiny], [tiny, tiny]], [[2 * tiny, 2], [tiny, 3]]], dtype=dtype)
+    det, lu, _ = get_backend("torch").plan(describe("det", (a,), (True,)), Target(CPU, None))((a,), None)
+    assert det.tolist() == [0, 4 * tiny]
+    assert lu.tolist() == [[[2 * tiny, 2 * tiny], [0.5, 0]], [[2 * tiny, 2], [0.5, 2]]]
+
+
 def test_the_sign_of_a_subnormal_complex_determinant(log):
     with ld.use_backend("cublas_batched"):
         assert ld.slogdet(torch.tensor([[2.0**-140 * 1j]])).sign == 1j

@@ -45,7 +45,7 @@ class Magma(VendorBackend):
     def note(self, problem: Problem) -> str:
         if problem.adjoint == problem.left:
             return "workaround: MAGMA's transposed solve is wrong, so two triangular solves and the permutation run"
-        return ""
+        return "MAGMA's solve waits for the device"
 
 
 @functools.cache

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+
 import torch
 
 from .. import stock
@@ -10,8 +12,9 @@ from ..problem import OPS, Problem
 from ..request import Plan, Request, Tensors
 from . import limits
 from .base import Backend, Target
-from .lapack import results
+from .lapack import plans, results
 from .lapack.stacks import Staging
+from .lapack.stock_routines import StockRoutines
 
 
 class Torch(Backend):
@@ -45,7 +48,7 @@ class _Calls:
     """A method for each op, which takes the operands and `out`, and returns the outputs in any layout."""
 
     def __init__(self, request: Request) -> None:
-        self.problem, self.vector, self.outputs = request.problem, request.vector, request.outputs
+        self.request, self.problem, self.vector = request, request.problem, request.vector
 
     def lu_factor(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
         return stock.lu_factor_ex(a, pivot=self.problem.pivot)
@@ -65,9 +68,7 @@ class _Calls:
         return stock.inv_ex(a)
 
     def det(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
-        lu, pivots, info = stock.lu_factor_ex(a)  # torch's det hides `info`, and can give NaN for a singular matrix
-        values = results.determinant(self.problem.op, lu, pivots, info)
-        return (*values, lu, pivots) if self.problem.keep_factors else values
+        return results.determinant(self.problem, a, stock.lu_factor_ex)  # torch's own can give NaN if A is singular
 
     slogdet = det
 
@@ -93,13 +94,16 @@ class _Calls:
         return stock.qr(a, self.problem.mode)
 
     def lstsq(self, a: torch.Tensor, b: torch.Tensor, out: Tensors | None) -> Tensors:
-        """For a loss of rank torch raises at some batch sizes, and at others divides by zero in silence."""
-        x, residuals = stock.lstsq(a, b, driver="gels")[:2]
-        if x.isfinite().all():  # lstsq waits for the device in any case
-            info = a.new_zeros(a.shape[:-2], dtype=torch.int32)
-        else:
-            info = results.rank_loss(stock.qr(a if self.problem.rows >= self.problem.n else a.mH, "r")[1])
-        return x, residuals.reshape(self.outputs[1].shape), info
+        """For a loss of rank torch raises at some batch sizes, and at others divides by zero in silence.
+
+        So a call that goes wrong in any way is done again in steps, which give `info`.
+        """
+        with contextlib.suppress(RuntimeError):
+            x, residuals = stock.lstsq(a, b, driver="gels")[:2]
+            if x.isfinite().all():  # lstsq waits for the device in any case
+                info = a.new_zeros(a.shape[:-2], dtype=torch.int32)
+                return x, residuals.reshape(self.request.outputs[1].shape), info
+        return plans.plan(self.request, a.device, StockRoutines())((a, b), None)
 
 
 BACKEND = Torch()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from torch import Tensor
 
-from .. import stock
 from ..cuda import libraries
 from ..errors import BackendUnavailable
 from ..problem import Problem
@@ -15,6 +14,7 @@ from .lapack import plans
 from .lapack.cublas import Cublas, CublasBatched
 from .lapack.cusolver import Cusolver
 from .lapack.routines import Routines
+from .lapack.stock_routines import StockRoutines
 
 _LOOP_FROM_N = 512  # getrfBatched gives a matrix one block, however large it is
 
@@ -27,16 +27,6 @@ class OnGpu(Routines):
         (Cusolver() if count == 1 or n >= _LOOP_FROM_N else CublasBatched()).getrf(a, pivots, info)
 
 
-class OnCpu(Routines):
-    def trsm(self, a: Tensor, b: Tensor, upper: bool, unit: bool = False) -> None:
-        b.copy_(stock.solve_triangular(a, b, upper=upper, unitriangular=unit))
-
-    def getrf(self, a: Tensor, pivots: Tensor | None, info: Tensor) -> None:
-        assert pivots is not None
-        for target, result in zip((a, pivots, info), stock.lu_factor_ex(a), strict=True):
-            target.copy_(result)
-
-
 class Triangular(Backend):
     ops = frozenset({"lu_solve", "solve", "inv", "cholesky_solve", "cholesky_inverse", "solve_triangular"})
 
@@ -46,7 +36,7 @@ class Triangular(Backend):
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
         assert target.device is not None
         if not limits.is_gpu(target):
-            return plans.plan(request, target.device, OnCpu())
+            return plans.plan(request, target.device, StockRoutines())
         if reason := libraries.missing():
             raise BackendUnavailable(reason)
         return plans.plan(request, target.device, OnGpu())

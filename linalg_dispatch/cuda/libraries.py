@@ -56,7 +56,7 @@ SIGNATURES = {
     "cusolverDn?ormqr": "piiiiipippipip",
 }
 
-_C_TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int}
+_C_TYPES: dict[str, Any] = {"p": ctypes.c_void_p, "i": ctypes.c_int}
 _loading = threading.Lock()
 
 

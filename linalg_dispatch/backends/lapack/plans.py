@@ -91,12 +91,11 @@ def _inv(staging: Staging, routines: Routines) -> Plan:
 
 def _determinant(staging: Staging, routines: Routines) -> Plan:
     problem = staging.request.problem
-    factor = _factoring(staging, routines, len(staging.request.outputs) - 2 if problem.keep_factors else None, None)
+    factor = _factoring(staging, routines, None, None)
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
-        lu, pivots, info = factor(operands, out)[:3]
-        values = [staging.conform(*item) for item in enumerate(results.determinant(problem.op, lu, pivots, info))]
-        return (*values, lu, pivots) if problem.keep_factors else tuple(values)
+        outputs = results.determinant(problem, operands[0], lambda a: factor((a,), None)[:3])
+        return tuple([staging.conform(at, output) for at, output in enumerate(outputs)])
 
     return run
 

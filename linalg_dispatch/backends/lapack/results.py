@@ -3,25 +3,44 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
+from ...problem import Problem
 from ...request import Tensors
 
+# Columns wholly below the first number are multiplied by the second.
+_RESCALE = {torch.float32: (2.0**-63, 2.0**100), torch.float64: (2.0**-511, 2.0**800)}
 
-def determinant(op: str, lu: Tensor, pivots: Tensor, info: Tensor) -> Tensors:
-    """(det,) or (sign, logabsdet). `info` decides what is singular: past a zero pivot, LU may hold Inf and NaN."""
-    diagonal, singular = lu.diagonal(0, -2, -1), info > 0
-    unswapped = torch.arange(1, lu.shape[-1] + 1, dtype=pivots.dtype, device=pivots.device)
+
+def determinant(problem: Problem, a: Tensor, lu_factor: Callable[[Tensor], Tensors]) -> Tensors:
+    """The outputs of det or slogdet, given a function for LU, pivots and info.
+
+    The libraries multiply by a pivot's reciprocal, which overflows for a subnormal one and hides a singular matrix
+    behind NaN. Scaling a tiny column up by a power of two avoids that: it is exact, and changes only U's column.
+    """
+    largest = a.abs().amax(-2, keepdim=True)
+    tiny, boost = _RESCALE[largest.dtype]
+    scale = torch.ones_like(largest).masked_fill_(largest < tiny, boost)
+    lu, pivots, info = lu_factor(a * scale)
+    undo = scale.reciprocal_()
+    values = _from_diagonal(problem.op, lu.diagonal(0, -2, -1) * undo.squeeze(-2), pivots, info > 0)
+    if not problem.keep_factors:
+        return values
+    return *values, torch.add(lu.tril(-1), lu.triu().mul_(undo), out=lu), pivots
+
+
+def _from_diagonal(op: str, diagonal: Tensor, pivots: Tensor, singular: Tensor) -> Tensors:
+    """The product cannot tell what is singular: past a zero pivot, the diagonal may hold Inf and NaN."""
+    unswapped = torch.arange(1, pivots.shape[-1] + 1, dtype=pivots.dtype, device=pivots.device)
     signed = torch.where(pivots == unswapped, diagonal, -diagonal)
     if op == "det":
         return (signed.prod(-1).masked_fill_(singular, 0),)
     size = diagonal.abs()
-    if lu.is_complex():  # by parts, since a complex division takes the reciprocal, and a subnormal's overflows
-        signs = torch.complex(signed.real / size, signed.imag / size)
-    else:
-        signs = signed.sign()
+    # By parts, since a complex division also takes the reciprocal.
+    signs = torch.complex(signed.real / size, signed.imag / size) if signed.is_complex() else signed.sign()
     return signs.prod(-1).masked_fill_(singular, 0), size.log_().sum(-1).masked_fill_(singular, -math.inf)
 
 
