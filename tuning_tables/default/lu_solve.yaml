@@ -3,6 +3,6 @@ op: lu_solve
 provenance:
   note: "Not measured: a cautious policy for GPUs that have no table."
 rules:
-- {n: 1..128, use: [custom, torch, cublas_batched, triangular]}
-- {n: 129..256, nrhs: 1..8, use: [custom, torch, cublas_batched, triangular]}
-- {use: [torch, cublas_batched, triangular]}
+- {n: 1..128, use: [custom, torch, triangular, cublas_batched]}
+- {n: 129..256, nrhs: 1..8, use: [custom, torch, triangular, cublas_batched]}
+- {use: [torch, triangular, cublas_batched]}

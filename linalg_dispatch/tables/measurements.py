@@ -1,0 +1,94 @@
+"""The timings behind a table: a CSV file beside it, which `explain`, `report` and the sweep read, and no call does."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ..problem import Candidate, Problem
+from .schema import TableError, printable
+from .spelling import parse_candidate, parse_dtype, parse_name
+from .writing import replace_file
+
+# det runs slogdet's factorisation on every backend, so one set of timings serves both.
+MEASURED_AS = {"det": "slogdet"}
+
+# No backend: torch's own function, timed for comparison where the `torch` backend is vetoed. No table ranks it.
+STOCK = Candidate("stock")
+
+TIMED, PREDICTED, FAILED = "timed", "predicted", "failed"
+
+_COLUMNS = "dtype,mode,adjoint,shared,n,rows,nrhs,batch,backend,status,wall_us,host_us,device_us,noise,traced"
+
+
+class Measurement(NamedTuple):
+    problem: Problem
+    candidate: Candidate
+    status: str  # PREDICTED: too slow to be worth running, so wall_us comes from smaller problems
+    wall_us: float = 0.0  # a call, among back-to-back calls: what tables rank by
+    host_us: float = 0.0
+    device_us: float = 0.0
+    noise: float = 0.0  # spread of the wall times, as a fraction
+    traced: bool = False  # a shape from a user's program, not from the grid
+
+
+def path_for(folder: Path, op: str) -> Path:
+    return folder / f"{MEASURED_AS.get(op, op)}.csv"
+
+
+def write(path: Path, provenance: dict[str, str], measurements: Iterable[Measurement]) -> None:
+    rows = []
+    for m in measurements:
+        p = m.problem
+        key = (p.dtype, p.mode, int(p.adjoint), int(p.shared), p.n, p.rows, p.nrhs, p.batch, str(m.candidate))
+        times = [f"{value:.1f}" if value else "" for value in (m.wall_us, m.host_us, m.device_us)]
+        rows.append((*key, m.status, *times, f"{m.noise:.2f}" if m.status == TIMED else "", int(m.traced)))
+    lines = [f"# {json.dumps(provenance)}", _COLUMNS, *(",".join(map(str, row)) for row in sorted(rows))]
+    replace_file(path, "\n".join(lines) + "\n")
+
+
+def read(path: Path) -> tuple[dict[str, str], list[Measurement]]:
+    """The provenance and the measurements; both empty if there is no such file. Raises TableError."""
+    if not path.is_file():
+        return {}, []
+    file = io.StringIO(path.read_text(encoding="utf-8-sig", errors="replace"))
+    rows = csv.reader(file)
+    try:
+        provenance = {key: printable(str(text)) for key, text in dict(json.loads(file.readline()[1:])).items()}
+        if next(rows, None) != _COLUMNS.split(","):
+            raise ValueError(f"expected the columns {_COLUMNS}")
+        return provenance, [_measurement(path.stem, row) for row in rows if row]
+    except (ValueError, TypeError, RecursionError, csv.Error) as error:
+        raise TableError(path, rows.line_num + 1, f"damaged measurements: {error}") from None
+
+
+def nearest(measurements: Iterable[Measurement], problem: Problem) -> list[Measurement]:
+    """For each candidate, its measurement in the problem's dtype at the most similar shape."""
+
+    def distance(m: Measurement) -> float:
+        p = m.problem
+        sizes = ((p.n, problem.n, 3), (p.rows, problem.rows, 1), (p.nrhs, problem.nrhs, 1), (p.batch, problem.batch, 1))
+        kind = 2 * (p.adjoint != problem.adjoint) + 2 * (p.mode != problem.mode) + 6 * (p.shared != problem.shared)
+        return kind + sum(weight * abs(math.log((a or 1) / (b or 1))) for a, b, weight in sizes)
+
+    found: dict[Candidate, Measurement] = {}
+    for m in sorted((m for m in measurements if m.problem.dtype == problem.dtype), key=distance):
+        found.setdefault(m.candidate, m)
+    return list(found.values())
+
+
+def _measurement(op: str, row: list[str]) -> Measurement:
+    dtype, mode, adjoint, shared, n, rows, nrhs, batch, backend, status, *numbers, traced = row
+    sizes = int(batch), int(n), int(rows)
+    problem = Problem(op, *sizes, parse_dtype(dtype), int(nrhs), adjoint == "1", printable(mode), shared == "1")
+    wall, host, device, noise = (float(number or 0) for number in numbers)
+    status = parse_name(status, (TIMED, PREDICTED, FAILED), "status")
+    if min(sizes) < 1 or problem.nrhs < 0 or not (status == FAILED or 0 < wall < math.inf):
+        raise ValueError("sizes and times must be positive")
+    candidate = STOCK if backend == STOCK.backend else parse_candidate(backend)
+    return Measurement(problem, candidate, status, wall, host, device, noise, traced == "1")

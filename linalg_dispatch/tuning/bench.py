@@ -1,0 +1,115 @@
+"""What all measuring shares: the device, its candidates, compiling in parallel, and surviving a failure."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import torch
+
+from ..backends.base import Target
+from ..cuda import devices
+from ..dispatch import planning
+from ..dispatch.scopes import use_backend
+from ..dispatch.selection import veto
+from ..ops.describe import DESCRIBE
+from ..problem import BACKENDS, Candidate, Problem
+from ..request import layout_of
+from ..tables.measurements import STOCK
+from . import inputs
+from .grid import Line
+from .prediction import Predictor
+from .supervision import Watch
+from .timing import Timer, Timing, Trial
+
+
+class Bench:
+    def __init__(self, device: torch.device, watch: Watch, timer: Callable[[Trial], Timing] | None = None) -> None:
+        self.target = Target(device, devices.gpu_of(device))
+        self.predictor = Predictor()
+        self.watch = watch
+        self.device = device
+        self.timer = timer or Timer(device)
+        self._memory = _reserve_memory(device)
+        self._reported: set[tuple[str, Candidate]] = set()
+
+    def candidates(self, problem: Problem) -> list[Candidate]:
+        """Each variant that is not vetoed. A bare name would only repeat one of its variants."""
+        found = []
+        for backend, variants in BACKENDS.items():
+            allowed = [c for variant in variants if self.allows(c := Candidate(backend, variant), problem)]
+            found += allowed or ([Candidate(backend)] if self.allows(Candidate(backend), problem) else [])
+        return found
+
+    def allows(self, candidate: Candidate, problem: Problem) -> bool:
+        try:
+            return veto(candidate, problem, self.target) is None
+        except Exception as error:
+            self._report(problem, candidate, repr(error))
+            return False
+
+    def compile(self, lines: Iterable[Line]) -> int:
+        """Plan our kernels on all cores, which leaves them in the cache. Returns how many plans that was."""
+        problems = [line.problem._replace(batch=2) for line in lines]
+        jobs = [(p, c) for p in problems if self.fits(p) for c in self.candidates(p) if c.backend == "custom"]
+        jobs.sort(key=lambda job: -min(job[0].n, 129))  # the slowest first, so that the cores finish together
+        pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
+        try:
+            return sum(pool.map(lambda job: self._plan(*job), jobs))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def fits(self, problem: Problem) -> bool:
+        return inputs.bytes_needed(problem) <= self._memory
+
+    def _plan(self, problem: Problem, candidate: Candidate) -> bool:
+        """It launches nothing, so that a kernel that crashes does so later, alone, and can be named."""
+        if self.watch.out_of_time():
+            return False
+        with contextlib.suppress(Exception):  # the check meets the same error, and reports it
+            describe = DESCRIBE[problem.op]
+            names = inspect.signature(describe).parameters
+            options = {name: getattr(problem, name) for name in names if name in Problem._fields}
+            request = describe(*map(layout_of, inputs.operands(problem, self.device)), **options)
+            assert request is not None
+            planning.make_plan(request, self.device, candidate, "lstsq" if problem.op == "lstsq" else "")
+            return True
+        return False
+
+    @contextlib.contextmanager
+    def trying(self, problem: Problem, candidate: Candidate) -> Iterator[None]:
+        """Pin a candidate, and survive its exceptions. One that has broken the CUDA context ends the process."""
+        self.watch.begin(problem, candidate)
+        try:
+            with contextlib.nullcontext() if candidate == STOCK else use_backend(str(candidate)):
+                yield
+        except Exception as error:
+            self._report(problem, candidate, str(error) or repr(error))
+        if self.device.type == "cuda":
+            torch.cuda.synchronize(self.device)
+        self.watch.end()
+
+    def _report(self, problem: Problem, candidate: Candidate, cause: str) -> None:
+        if (problem.op, candidate) not in self._reported:
+            self._reported.add((problem.op, candidate))
+            self.watch.say(f"{candidate} is left out of {name_of(problem)}: {' '.join(cause.split())[:300]}")
+
+
+def name_of(problem: Problem) -> str:
+    extras = [f"nrhs={problem.nrhs}"] * bool(problem.nrhs) + ["adjoint"] * problem.adjoint + ["shared"] * problem.shared
+    return " ".join(
+        [problem.op, f"{problem.batch}x{problem.rows}x{problem.n}", problem.dtype, *extras, problem.mode]
+    ).strip()
+
+
+def _reserve_memory(device: torch.device) -> int:
+    """The bytes that a line may use. A large block left with torch's allocator keeps cudaMalloc out of the timings."""
+    if device.type != "cuda":
+        return 2**31
+    free = torch.cuda.mem_get_info(device)[0]
+    with contextlib.suppress(torch.OutOfMemoryError):
+        torch.empty(min(free // 2, 2**33), dtype=torch.uint8, device=device)
+    return int(0.9 * free)

@@ -1,0 +1,141 @@
+"""Measure every candidate along a line: check it on hard matrices, then time it at each batch."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Collection, Iterator
+
+import torch
+
+from .. import stock
+from ..problem import Candidate
+from ..tables.measurements import FAILED, PREDICTED, STOCK, TIMED, Measurement
+from ..tables.schema import LOOPED
+from . import inputs, residuals
+from .bench import Bench
+from .grid import MAX_STEP, Line, plain_problem
+from .prediction import hopeless
+from .timing import Timing, Trial
+
+# A line of the grid ends where even its best candidate would take this long. It goes further while a looped backend
+# is well ahead, because no table may rank one beyond the batches at which it was timed.
+_LONGEST_US, _LONGEST_LOOPED_US = 20_000, 120_000
+_CROSSOVER = 1.15  # winners that lose by less on the other side need no closer look
+
+
+def measure(bench: Bench, line: Line, always: Collection[tuple[int, Candidate]] = ()) -> list[Measurement]:
+    """`always` holds (batch, candidate) pairs to time however slow they look. Lines of the grid are also refined."""
+    batches = [batch for batch in _with_steps(line) if bench.fits(line.problem._replace(batch=batch))]
+    if not batches:
+        return []
+    try:
+        run = _Run(bench, line, batches[-1])
+    except torch.OutOfMemoryError:
+        return []
+    points: dict[int, list[Measurement]] = {}
+    for batch in batches:
+        if points and not line.traced and run.too_slow(batch):
+            break
+        found = run.point(batch, forced=[candidate for at, candidate in always if at == batch])
+        if batch in line.batches:
+            points[batch] = found
+    if not line.traced:
+        for (low, below), (high, above) in itertools.pairwise(list(points.items())):
+            middle = 2 ** round(math.log2(low * high) / 2)
+            if low < middle < high and (rivals := _rivals(below, above)):
+                points[middle] = run.point(middle, only=rivals)
+    return [measurement for found in points.values() for measurement in found]
+
+
+class _Run:
+    """The state that the points of one line share."""
+
+    def __init__(self, bench: Bench, line: Line, top_batch: int) -> None:
+        problem = line.problem
+        self._bench = bench
+        self._line = line
+        self._pool = inputs.operands(problem._replace(batch=top_batch), bench.device)
+        self._checked = problem._replace(batch=5 if problem.n <= 32 else 2)
+        self._hard_cases = inputs.hard_cases(self._checked, bench.device)
+        self._sound: dict[Candidate, bool] = {STOCK: True}
+        self._is_drawn = not line.traced and problem == plain_problem(problem.op, problem.dtype, problem.n)
+
+    def too_slow(self, batch: int) -> bool:
+        problem = self._line.problem._replace(batch=batch)
+        alive = [c for c in self._bench.candidates(problem) if self._sound.get(c, True)]
+        predicted = {c: self._bench.predictor.predict(problem, c) for c in alive}
+        best = min(predicted.values(), default=math.inf)
+        unlooped = min((us for c, us in predicted.items() if c.backend not in LOOPED), default=math.inf)
+        return best > (_LONGEST_LOOPED_US if unlooped > 1.3 * best else _LONGEST_US)
+
+    def point(
+        self, batch: int, forced: Collection[Candidate] = (), only: Collection[Candidate] = ()
+    ) -> list[Measurement]:
+        """Measure one batch size, the likely winner first."""
+        problem = self._line.problem._replace(batch=batch)
+        predictor = self._bench.predictor
+        names = [c for c in self._bench.candidates(problem) if not only or c in only]
+        if self._is_drawn and not only and Candidate("torch") not in names:  # `report` compares with torch
+            names.append(STOCK)
+        predicted = {candidate: predictor.predict(problem, candidate) for candidate in (*names, *forced)}
+        sets = inputs.slices(self._pool, problem)
+        best = math.inf
+        found = []
+        for candidate in sorted(predicted, key=lambda c: (c == STOCK, predicted[c])):
+            call = inputs.call_for(problem, stock) if candidate == STOCK else inputs.call_for(problem)
+            result = Measurement(problem, candidate, FAILED, traced=self._line.traced)
+            if self._sound.get(candidate, True):
+                if candidate not in forced and hopeless(candidate, predicted[candidate], best):
+                    result = result._replace(status=PREDICTED, wall_us=predicted[candidate])
+                elif timing := self._time(Trial(problem, candidate, call, sets, best, predicted[candidate])):
+                    result = result._replace(status=TIMED, **timing._asdict())
+                    best = min(best, timing.wall_us)
+            predictor.add(result)
+            found.append(result)
+        return found
+
+    def _time(self, trial: Trial) -> Timing | None:
+        problem, candidate = trial.problem, trial.candidate
+        timing = None
+        if not self._bench.watch.has_crashed(problem, candidate):
+            with self._bench.trying(problem, candidate):
+                if candidate not in self._sound:
+                    self._check(trial)
+                timing = self._bench.timer(trial)
+        self._sound[candidate] = timing is not None
+        return timing
+
+    def _check(self, trial: Trial) -> None:
+        problem, cases = self._checked, self._hard_cases
+        if not self._bench.allows(trial.candidate, problem):  # it takes only some batch sizes
+            problem, cases = trial.problem, inputs.hard_cases(trial.problem, self._bench.device)
+        for operands in cases:
+            if fault := residuals.fault(problem, operands, trial.call(*operands)):
+                raise ArithmeticError(f"wrong result: {fault}")
+
+
+def _with_steps(line: Line) -> Iterator[int]:
+    """The line's batches, and enough on the way up to see a looped route grow before it takes seconds."""
+    last = 2 if line.problem.shared else 1
+    if line.batches[0] > last:
+        yield last
+    for batch in line.batches:
+        while batch > MAX_STEP * last:
+            last *= MAX_STEP
+            yield last
+        yield batch
+        last = batch
+
+
+def _rivals(below: list[Measurement], above: list[Measurement]) -> list[Candidate]:
+    """Who might win between two batches, if the lead changes there and it matters."""
+    sides = [
+        {m.candidate: m.wall_us for m in side if m.status != FAILED and m.candidate != STOCK} for side in (below, above)
+    ]
+    if not all(sides):
+        return []
+    losses = {c: [side[c] / min(side.values()) for side in sides] for c in sides[0] if c in sides[1]}
+    if any(max(loss) < _CROSSOVER for loss in losses.values()):
+        return []
+    return [candidate for candidate, loss in losses.items() if min(loss) < 1.5]

@@ -1,0 +1,93 @@
+"""Time back-to-back calls in a few milliseconds, and spend less on those that have plainly lost."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+
+from ..problem import Candidate, Problem
+from ..request import Tensors
+
+_BLOCK_US = 800
+_LOST = 3  # times the best so far
+
+
+class Timing(NamedTuple):
+    wall_us: float
+    host_us: float
+    device_us: float
+    noise: float
+
+
+class Trial(NamedTuple):
+    problem: Problem
+    candidate: Candidate
+    call: Callable[..., Any]
+    operand_sets: list[Tensors]
+    best_us: float  # of the candidates timed before it
+    predicted_us: float = 0.0
+
+
+class Timer:
+    def __init__(self, device: torch.device, effort: int = 1) -> None:
+        """`effort` multiplies the length of a block of calls."""
+        self._device = device
+        self._block_us = effort * _BLOCK_US
+        if device.type == "cuda":
+            self._ballast = torch.empty(2**26, dtype=torch.uint8, device=device)
+            fill = [(self._ballast,)]
+            self._ballast_us = min(self._block(torch.Tensor.zero_, fill, 16)[0] for _ in range(3))
+
+    def __call__(self, trial: Trial) -> Timing:
+        call, sets = trial.call, trial.operand_sets
+        self.wait()
+        first = self._block(call, sets, 1)  # plans, and loads what the route needs
+        as_slow_as_foreseen = 10 * self._block_us < first[0] < 1.25 * trial.predicted_us
+        samples = [first if as_slow_as_foreseen else self._block(call, sets, 1)]
+        once = samples[0][0]
+        calls = 1
+        if once > _LOST * trial.best_us + 30 or once > 5 * self._block_us:  # a lone call also pays for the wait
+            samples = [min(first, samples[0])]
+            noise = abs(first[0] - once) / once if first[0] < 1.25 * once else 0.0
+        else:
+            calls = max(1, round(self._block_us / once))
+            samples = sorted(self._block(call, sets, calls) for _ in range(5 if once < 200 else 3))
+            noise = samples[-2][0] / samples[0][0] - 1  # the slowest block may have met an interruption
+        wall, host = statistics.median_low(samples)
+        device_bound = wall > 2 * host + 30 / calls or wall > 5 * self._block_us
+        device = wall if device_bound else self._device_us(call, sets, host, min(calls, 4))
+        return Timing(wall, host, device, noise)
+
+    def wait(self) -> None:
+        if self._device.type == "cuda":
+            torch.cuda.synchronize(self._device)
+
+    def _block(self, call: Callable[..., Any], sets: list[Any], calls: int) -> tuple[float, float]:
+        """Wall time and host time, a call."""
+        turns = list(itertools.islice(itertools.cycle(sets), calls))
+        start = time.perf_counter()
+        for operands in turns:
+            call(*operands)
+        queued = time.perf_counter()
+        self.wait()
+        return (time.perf_counter() - start) * 1e6 / calls, (queued - start) * 1e6 / calls
+
+    def _device_us(self, call: Callable[..., Any], sets: list[Tensors], host_us: float, calls: int) -> float:
+        """Queue the calls behind other work, so that the device never waits for the host between the two events."""
+        if self._device.type != "cuda":
+            return 0.0
+        start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+        for _ in range(min(64, math.ceil((1.5 * host_us * calls + 60) / self._ballast_us))):
+            self._ballast.zero_()
+        start.record()
+        for operands in itertools.islice(itertools.cycle(sets), calls):
+            call(*operands)
+        end.record()
+        end.synchronize()
+        return start.elapsed_time(end) * 1e3 / calls

@@ -1,0 +1,126 @@
+"""`explain` and `report`: reading the tables."""
+
+import argparse
+import json
+
+import pytest
+import torch
+
+import linalg_dispatch as ld
+from linalg_dispatch import tables
+from linalg_dispatch.cli import explain as explain_command
+from linalg_dispatch.cli import report as report_command
+from linalg_dispatch.cuda import devices
+from linalg_dispatch.problem import Problem
+from linalg_dispatch.tables import folders, measurements
+from linalg_dispatch.tuning import grid, report, store
+from tests.tuning import model
+
+OWN = folders.folder_name(devices.gpu_named("H100"))
+
+
+def run(command, *arguments):
+    parser = argparse.ArgumentParser()
+    command.add_arguments(parser)
+    return command.run(parser.parse_args(map(str, arguments)))
+
+
+@pytest.fixture
+def measured(roots):
+    folder = roots["user"] / OWN
+    lines = [line for stage in grid.grid_stages(grid.Filters(("inv",), ("float32",)), True) for line in stage.lines]
+    measurements.write(folder / "inv.csv", {"gpu": r"H100 $\nonsense{$ ../x"}, model.measure(lines))
+    store.refit(folder)
+    tables.reload()
+    return folder
+
+
+def test_it_names_the_table_the_rule_and_each_veto(roots, write_table):
+    path = write_table(roots["user"] / OWN, "{n: 1..8, use: torch}", "{use: [magma, custom, cublas_batched]}")
+    found = ld.explain((4, 1000, 1000), "inv_ex", device="H100")
+    assert (found.backend, found.table, found.line) == ("cublas_batched", str(path), 6)
+    assert found.rule == "{use: [magma, custom, cublas_batched]}"
+    assert [option.name for option in found.candidates[:3]] == ["magma", "custom", "cublas_batched"]
+    assert found.candidates[0].veto == "it has no inv"
+    assert f"vetoed: {found.candidates[1].veto}" in str(found)
+
+
+def test_it_gives_the_nearest_measured_times(measured):
+    found = ld.explain((60, 30, 30), "inv", device="H100")
+    nearest = {option.name: option.nearest for option in found.candidates}["cublas_batched"]
+    expected = max(model.host_and_device_us(Problem("inv", 64, 32, 32, "float32"), "cublas_batched"))
+    assert (nearest["batch"], nearest["n"], nearest["wall_us"]) == (64, 32, round(expected, 1))
+    assert f"{expected:.1f} us" in str(found)
+
+
+@pytest.mark.parametrize("rule", ["{use: [magma, torch]}", "{use: custom:packed}"])
+def test_it_agrees_with_a_real_call(device, roots, write_table, rule):
+    write_table(roots["user"] / folders.folder_name(devices.gpu_of(device)), rule)
+    a = torch.eye(4, device=device).repeat(8, 1, 1)
+    with ld.trace() as calls:
+        ld.inv_ex(a)
+    found = ld.explain(a, "inv")
+    assert (found.backend, found.variant, found.problem) == (calls[0].backend, calls[0].variant, calls[0].problem)
+
+
+def test_it_respects_a_pin_and_tells_of_a_workaround():
+    with ld.use_backend("magma"):
+        found = ld.explain((512, 32, 32), adjoint=True, device="H100")
+        refused = ld.explain((512, 32, 32), "qr", device="H100")
+    assert found.backend == "magma"
+    assert found.note
+    assert found.note in str(found)
+    assert refused.backend is None
+    assert "it has no qr" in str(refused)
+
+
+def test_without_a_gpu_it_answers_for_the_default_table(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    found = ld.explain((512, 32, 32))
+    assert found.backend == "custom"
+    assert "no GPU here" in str(found)
+    assert "Not measured" in str(found)
+
+
+def test_what_goes_to_torch():
+    assert ld.explain(torch.eye(3)).backend == "torch"
+    assert ld.explain((0, 3, 3), device="H100").backend == "torch"
+    assert ld.explain((3, 3), dtype=torch.float16, device="H100").backend == "torch"
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "cause"),
+    [
+        ((3,), {}, "not the shape of a matrix"),
+        ((3, 4), {}, "square"),
+        ((3, 3), {"op": "cholesy"}, "did you mean 'cholesky'"),
+        ((3, 3), {"op": "inv", "adjoint": True}, "inv has no adjoint"),
+        ((3, 3), {"op": "qr", "mode": "full"}, "unknown mode"),
+        ((3, 3), {"nrhs": -1}, "negative"),
+        ((3, 3), {"device": "cuda:99"}, "no device cuda:99"),
+    ],
+)
+def test_bad_arguments(shape, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        ld.explain(shape, **options)
+
+
+@pytest.mark.parametrize("shape", [["1e2x32x32"], ["100", "32", "32"], ["(100, 32, 32)"]])
+def test_json_holds_the_same(measured, capsys, shape):
+    assert run(explain_command, *shape, "--op", "inv", "--dtype", "fp32", "--device", "H100", "--json") == 0
+    assert json.loads(capsys.readouterr().out) == ld.explain((100, 32, 32), "inv", device="H100").as_dict()
+
+
+def test_the_report_shows_the_pick_and_its_speed_up(measured):
+    point = next(p for p in report.points_of(measured / "inv.yaml", "inv", "float32")[1] if p[:2] == (32, 4096))
+    times = {str(c): us for c, us in model.times(Problem("inv", 4096, 32, 32, "float32")).items()}
+    assert str(point.pick) == "custom:packed"
+    assert point.speedup == pytest.approx(times["torch"] / times["custom:packed"], rel=0.01)
+
+
+def test_the_report_keeps_a_gpu_name_as_text(measured, tmp_path, capsys):
+    pytest.importorskip("matplotlib")
+    assert run(report_command, "--device", "H100", "--output", tmp_path / "out") == 0
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["inv-float32.png"]
+    assert run(report_command, measured, "--dtype", "float64", "--output", tmp_path / "out") == 1
+    assert "no float64 measurements" in capsys.readouterr().err

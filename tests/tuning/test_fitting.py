@@ -1,0 +1,112 @@
+"""From measurements to rules, against a made-up GPU whose best candidate is known at every shape."""
+
+import statistics
+
+import pytest
+
+from linalg_dispatch.problem import Candidate, Problem
+from linalg_dispatch.tables import measurements
+from linalg_dispatch.tables.measurements import FAILED, TIMED, Measurement
+from linalg_dispatch.tables.reading import read_table
+from linalg_dispatch.tables.schema import Range
+from linalg_dispatch.tuning import grid, store, validation
+from linalg_dispatch.tuning.fitting import fit
+from tests.tuning import model
+
+TORCH, LOOPED, CUBLAS = Candidate("torch"), Candidate("cusolver_looped"), Candidate("cublas_batched")
+
+
+def lines_of(op, dtypes=("float32",), **filters):
+    return [line for stage in grid.grid_stages(grid.Filters((op,), dtypes, **filters), False) for line in stage.lines]
+
+
+def inv(batch, n, dtype="float32"):
+    return Problem("inv", batch, n, n, dtype)
+
+
+def pick(rules, problem):
+    return next(c for c in model.ranking(rules, problem) if c in model.times(problem))
+
+
+def flat(times, noise=0.0):
+    """The same times all over the grid."""
+    problems = [line.problem._replace(batch=batch) for line in lines_of("inv") for batch in line.batches]
+    return [Measurement(p, c, TIMED, us, noise=noise) for p in problems for c, us in times.items()]
+
+
+@pytest.mark.parametrize("op", ["inv", "lu_solve", "qr"])
+def test_a_short_table_chooses_well_off_the_grid_despite_noise(op, tmp_path):
+    filters = grid.Filters((op,), ("float32", "float64"), n=Range(1, 512))
+    found = model.measure(lines_of(op, filters.dtypes), noise=0.03)
+    measurements.write(measurements.path_for(tmp_path, op), {}, found)
+    store.refit(tmp_path)
+    rules = read_table(tmp_path / f"{op}.yaml").rules
+    drawn = [line.problem._replace(batch=b) for line in validation.draw_lines(300, filters, 0) for b in line.batches]
+    losses = [model.times(p)[pick(rules, p)] / min(model.times(p).values()) for p in drawn]
+    assert len(rules) <= 200
+    assert statistics.geometric_mean(losses) < 1.03
+    assert sum(loss < 1.15 for loss in losses) >= 0.95 * len(losses)
+
+
+def test_a_kernel_is_ranked_up_to_its_limit_between_grid_sizes():
+    rules = fit(model.measure(lines_of("inv")))
+    assert [pick(rules, inv(1000, n)).backend for n in (129, 176, 177)] == ["custom", "custom", "cublas_batched"]
+
+
+def test_the_ends_of_the_grid_reach_all_sizes():
+    rules = fit(model.measure(lines_of("inv")))
+    assert pick(rules, inv(10**9, 1)) == Candidate("custom", "packed")
+    assert pick(rules, inv(1, 8192)) == LOOPED
+
+
+def test_a_looped_backend_is_never_stretched():
+    rules = fit(flat({LOOPED: 10, TORCH: 100}))
+    for line in lines_of("inv"):
+        assert model.ranking(rules, inv(line.batches[-1] // 2, line.problem.n))[0] == LOOPED
+        assert LOOPED not in model.ranking(rules, inv(line.batches[-1] + 1, line.problem.n))
+
+
+@pytest.mark.parametrize(("us", "noise", "winner"), [(98, 0, TORCH), (90, 0.01, CUBLAS), (90, 0.08, TORCH)])
+def test_torch_is_displaced_only_by_more_than_the_noise(us, noise, winner):
+    assert [rule.use[0] for rule in fit(flat({CUBLAS: us, TORCH: 100}, noise))] == [winner]
+
+
+def test_a_candidate_is_not_ranked_near_where_it_failed():
+    found = [
+        m._replace(status=FAILED) if (m.candidate, m.problem.n) == (CUBLAS, 64) else m
+        for m in flat({CUBLAS: 10, TORCH: 100})
+    ]
+    rules = fit(found)
+    assert [CUBLAS in model.ranking(rules, inv(8, n)) for n in (32, 33, 64, 96, 128)] == [True, *[False] * 3, True]
+
+
+def test_a_backend_is_not_ranked_where_an_older_sweep_never_tried_it(tmp_path):
+    found = [m for m in flat({CUBLAS: 10, TORCH: 100}) if m.candidate == TORCH or m.problem.n <= 16]
+    measurements.write(tmp_path / "inv.csv", {}, found)
+    store.refit(tmp_path)
+    rules = read_table(tmp_path / "inv.yaml").rules
+    assert [model.ranking(rules, inv(8, n))[0] for n in (16, 128)] == [CUBLAS, TORCH]
+
+
+def test_a_filtered_sweep_covers_only_its_range():
+    rules = fit(model.measure(lines_of("inv", n=Range(20, 64), batch=Range(8, 64))))
+    assert all(model.ranking(rules, inv(batch, n)) for batch in (8, 30, 64) for n in (20, 40, 64))
+    for outside in (inv(8, 8), inv(8, 65), inv(4, 32), inv(65, 32), inv(8, 32, "float64")):
+        assert not model.ranking(rules, outside)
+
+
+def test_traced_shapes_go_before_the_grid():
+    traced = [Measurement(inv(100, 20), c, TIMED, us, traced=True) for c, us in ((LOOPED, 5), (TORCH, 50))]
+    rules = fit(flat({TORCH: 100}) + traced)
+    picks = [model.ranking(rules, inv(*shape))[0] for shape in ((100, 20), (65, 20), (101, 20), (100, 21))]
+    assert picks == [LOOPED, LOOPED, TORCH, TORCH]
+
+
+def test_det_takes_the_measurements_of_slogdet_and_says_so(tmp_path):
+    measurements.write(tmp_path / "slogdet.csv", {"gpu": "Made up"}, model.measure(lines_of("det")))
+    (tmp_path / "det.yaml").write_text("by hand")
+    store.refit(tmp_path, ["det"])
+    det, slogdet = read_table(tmp_path / "det.yaml"), read_table(tmp_path / "slogdet.yaml")
+    assert [rule.use for rule in det.rules] == [rule.use for rule in slogdet.rules]
+    assert det.provenance == {"gpu": "Made up", "note": "Fitted to the measurements of slogdet."}
+    assert (tmp_path / "det.yaml.old").read_text() == "by hand"

@@ -1,0 +1,99 @@
+"""Which table and rule answer for a GPU, and what the user is told."""
+
+import warnings
+
+import pytest
+
+from linalg_dispatch import tables
+from linalg_dispatch.cuda.devices import UNKNOWN_GPU, gpu_named
+from linalg_dispatch.dispatch import planning
+from linalg_dispatch.errors import DispatchWarning
+from linalg_dispatch.problem import Problem
+from linalg_dispatch.tables import folders
+
+H100 = gpu_named("H100")
+OWN = "sm90-nvidia-h100-80gb-hbm3"
+
+
+def first(batch=8, n=16, gpu=H100, op="inv", **more):
+    return str(tables.lookup(gpu, Problem(op, batch, n, n, "float32", **more)).candidates[0])
+
+
+def test_order_of_folders(roots, write_table, monkeypatch):
+    monkeypatch.setenv(folders.VARIABLE, str(roots["variable"]))
+    order = [
+        (roots["variable"], "triangular"),
+        (roots["variable"] / OWN, "cupy"),
+        (roots["variable"] / "SM_90", "custom:spread"),
+        (roots["user"] / "NVIDIA H100 80GB HBM3", "magma"),
+        (roots["shipped"] / OWN, "cublas_batched"),
+        (roots["user"] / "sm90-nvidia-h200", "cusolver_looped"),
+        (roots["shipped"] / "sm90-nvidia-h200", "torch"),
+    ]
+    write_table(roots["user"] / "sm80-nvidia-a100", "{use: cusolver_batched}")
+    for n, (folder, name) in enumerate(order, 1):
+        write_table(folder, f"{{n: ..{n}, use: {name}}}")
+    assert [first(n=n) for n in range(1, 9)] == [name for _, name in order] + ["custom"]
+
+
+def test_the_first_rule_wins_and_the_rest_falls_through(roots, write_table):
+    write_table(roots["user"] / OWN, "{batch: 4..8, use: magma}", "{batch: 1..64, use: cupy}")
+    assert [first(batch) for batch in (3, 4, 8, 9, 64, 65)] == ["cupy", "magma", "magma", "cupy", "cupy", "custom"]
+
+
+def test_every_key_of_a_problem_tells_cached_answers_apart(roots, write_table):
+    rules = "{adjoint: true, use: magma}", "{shared: true, use: cupy}", "{nrhs: 2.., use: triangular}"
+    write_table(roots["user"] / OWN, *rules, op="lu_solve")
+    write_table(roots["user"] / OWN, "{mode: r, use: cupy}", op="qr")
+    kinds = [{"nrhs": 1}, {"nrhs": 1, "adjoint": True}, {"nrhs": 1, "shared": True}, {"nrhs": 2}]
+    assert [first(op="lu_solve", **kind) for kind in kinds] == ["custom", "magma", "cupy", "triangular"]
+    assert [first(op="qr", mode=mode) for mode in ("reduced", "r")] == ["custom", "cupy"]
+
+
+def test_the_default_uses_our_kernels_only_where_they_are_safely_ahead():
+    assert [first(n=n, gpu=UNKNOWN_GPU) for n in (1, 128, 129)] == ["custom", "custom", "torch"]
+    solves = [first(n=n, gpu=UNKNOWN_GPU, op="lu_solve", nrhs=k) for n, k in ((256, 1), (256, 256), (257, 1))]
+    assert solves == ["custom", "torch", "torch"]
+
+
+def test_a_faulty_table_warns_and_the_next_serves(roots, write_table):
+    write_table(roots["user"] / OWN, "{use: magna}")
+    with pytest.warns(DispatchWarning, match=r"inv\.yaml, line 5: .*'magna'.*not used"):
+        assert first() == "custom"
+
+
+def test_a_misnamed_file_and_a_missing_folder_warn(roots, write_table, monkeypatch):
+    write_table(roots["user"] / OWN, "{use: magma}", op="inverse")
+    monkeypatch.setenv(folders.VARIABLE, str(roots["variable"]))
+    with pytest.warns(DispatchWarning) as caught:
+        assert first() == "custom"
+    assert "is not a folder" in str(caught[0].message)
+    assert "inverse.yaml is not used" in str(caught[1].message)
+
+
+def test_an_unknown_gpu_gets_one_note_at_its_first_real_call(monkeypatch):
+    monkeypatch.setattr(tables, "software_versions", lambda: {"torch": "2.11.0"})
+    with warnings.catch_warnings(), tables.asking_only():
+        warnings.simplefilter("error")
+        first(gpu=UNKNOWN_GPU)
+    with pytest.warns(DispatchWarning, match="linalg-dispatch sweep") as caught:
+        assert [first(gpu=UNKNOWN_GPU, op=op) for op in ("inv", "det")] == ["custom", "custom"]
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize(("now", "count"), [("2.11.1+cu130", 0), ("2.12.0", 1)])
+def test_a_version_change_warns_once_and_keeps_the_table(roots, write_table, monkeypatch, recwarn, now, count):
+    monkeypatch.setattr(tables, "software_versions", lambda: {"torch": now})
+    write_table(roots["user"] / OWN, "{use: magma}", provenance="{torch: 2.11.0}")
+    assert [first(n=4), first(n=5)] == ["magma", "magma"]
+    assert ["torch 2.11.0 (now 2.12.0)" in str(warning.message) for warning in recwarn] == [True] * count
+
+
+def test_reloading_clears_the_plans():
+    planning.remember("signature", print)
+    tables.reload()
+    assert not planning.plans
+
+
+def test_a_gpu_name_cannot_leave_the_folder():
+    assert folders.folder_name(H100._replace(name="../../A b/$x")) == "sm90-a-b-x"
