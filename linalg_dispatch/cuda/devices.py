@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from typing import Any
 
 import torch
 
@@ -28,7 +29,7 @@ def gpu_of(device: torch.device) -> Gpu | None:
     """None unless `device` is an NVIDIA GPU. Call it as `devices.gpu_of`: the tests put an emulator here."""
     if device.type != "cuda" or torch.version.cuda is None:
         return None
-    found = torch.cuda.get_device_properties(device)
+    found: Any = torch.cuda.get_device_properties(device)
     return Gpu(found.name, (found.major, found.minor), found.shared_memory_per_block_optin, found.multi_processor_count)
 
 

@@ -12,7 +12,7 @@ from ..problem import ITEMSIZE, Problem
 from . import shapes
 from .arguments import COLUMN_VALUES, MATRIX, PIVOTS, SCALAR, UNUSED, View, rhs
 from .shapes import Family, Work
-from .teams import block_of, ceil_div
+from .teams import block_of, ceil_div, resident_blocks
 
 FOLDER = Path(__file__).parent
 SUBSTITUTIONS = ("lu_solve", "cholesky_solve", "cholesky_inverse", "solve_triangular")
@@ -119,7 +119,7 @@ def _streamed(p: Problem, columns: int) -> Design:
         chunk //= 2
     threads = 512 if itemsize == 4 else 256  # a lane keeps 32 elements of a tile in registers
     views, constants = _system(p)
-    constants |= {"RHS_TILE": chunk, "THREADS": threads, "MIN_BLOCKS": 1}
+    constants |= {"RHS_TILE": chunk, "THREADS": threads, "MIN_BLOCKS": 2 if chunk * itemsize == 4 else 1}
     source, shared_bytes = FOLDER / "substitute_streamed.cu", padded * (chunk * itemsize + 4)
     return Design(source, tuple(constants.items()), views, threads, 1, chunk, shared_bytes, 32 * 33 * itemsize)
 
@@ -170,7 +170,7 @@ def _on_chip(
         "TEAM_COLUMNS": team.columns,
         "RHS_TILE": rhs_tile,
         "THREADS": block.threads,
-        "MIN_BLOCKS": 1,
+        "MIN_BLOCKS": resident_blocks(block, family.registers(work, team)),
         "TILE_ELEMENTS": block.tile_elements,
         "SCRATCH_BYTES": block.scratch_bytes,
     }

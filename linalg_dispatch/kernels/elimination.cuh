@@ -145,36 +145,36 @@ struct Elimination {
   // Magnitudes are compared as integers, a word at a time: that order is total, so NaN too yields a valid position.
   INLINE int choose_pivot(const T (&column)[R], int k, bool owns) const {
     if constexpr (!PIVOTING) return k;
-    bool in_race[R];
     int key[R];
 #pragma unroll
-    for (int r = 0; r < R; ++r) in_race[r] = position[r] >= k;
+    for (int r = 0; r < R; ++r) key[r] = position[r] >= k ? high_word(size_of(column[r])) : -1;
+    int best = largest(key, owns);
+    if constexpr (sizeof(Real) == 8) {
+      int low[R];
 #pragma unroll
-    for (int word = 0; word < static_cast<int>(sizeof(Real)) / 4; ++word) {
+      for (int r = 0; r < R; ++r) low[r] = key[r] == best ? __double2loint(size_of(column[r])) ^ LOWEST : LOWEST;
+      const int best_low = largest(low, owns);
 #pragma unroll
-      for (int r = 0; r < R; ++r) key[r] = ordered_word(abs1(column[r]), word);
-      const int best = largest_key(key, in_race, owns);
-#pragma unroll
-      for (int r = 0; r < R; ++r) in_race[r] = in_race[r] && key[r] == best;
+      for (int r = 0; r < R; ++r) key[r] = low[r] == best_low ? key[r] : -1;
     }
 #pragma unroll
-    for (int r = 0; r < R; ++r) key[r] = -position[r];
-    return -largest_key(key, in_race, owns);
+    for (int r = 0; r < R; ++r) key[r] = key[r] == best ? -position[r] : LOWEST;
+    return -largest(key, owns);
   }
 
   static constexpr int LOWEST = -0x7fffffff - 1;
 
-  INLINE static int ordered_word(float size, int) { return __float_as_int(size) & 0x7fffffff; }
-  INLINE static int ordered_word(double size, int word) {
-    return word == 0 ? __double2hiint(size) & 0x7fffffff : __double2loint(size) ^ LOWEST;
-  }
+  // LAPACK's |re| + |im|, but for a sign that `high_word` drops.
+  INLINE static Real size_of(T x) { return sizeof(T) == sizeof(Real) ? real_part(x) : abs1(x); }
+  INLINE static int high_word(float size) { return __float_as_int(size) & 0x7fffffff; }
+  INLINE static int high_word(double size) { return __double2hiint(size) & 0x7fffffff; }
 
-  INLINE static int largest_key(const int (&key)[R], const bool (&in_race)[R], bool owns) {
-    int best = LOWEST;
+  INLINE static int largest(const int (&key)[R], bool owns) {
+    int best = key[0];
 #pragma unroll
-    for (int r = 0; r < R; ++r) best = in_race[r] ? max(best, key[r]) : best;
+    for (int r = 1; r < R; ++r) best = max(best, key[r]);
     // A warp that works on one matrix can use the hardware's reduction: one instruction in place of five shuffles.
-    if constexpr (Team::SIZE >= 32 && Team::ROWS > 2) return warp_max(owns ? best : LOWEST);
+    if constexpr (Team::SIZE >= 32 && Team::ROWS > 2) return warp_max(Team::ROWS == 32 || owns ? best : LOWEST);
     else return Team::reduce(best, [](int x, int y) { return max(x, y); });
   }
 };

@@ -10,16 +10,15 @@ __device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
 __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
 __device__ constexpr int larger(int a, int b) { return a > b ? a : b; }
 
+// Coming from a shuffle, it is known to be the same in all lanes, so branches on it need no guard against divergence.
+INLINE int warp_index() { return __shfl_sync(WHOLE_WARP, static_cast<int>(threadIdx.x / 32), 0, 32); }
+
 // A loop whose index is a compile-time constant in its body. An array stays in registers only under such indices.
 template <int I> struct Index { static constexpr int value = I; };
-template <int COUNT, int FIRST = 0, class Body>
+template <int COUNT, int... I, class Body>
 INLINE void unrolled(const Body& body) {
-  if constexpr (COUNT == 1) {
-    body(Index<FIRST>{});
-  } else if constexpr (COUNT > 1) {
-    unrolled<COUNT / 2, FIRST>(body);
-    unrolled<COUNT - COUNT / 2, FIRST + COUNT / 2>(body);
-  }
+  if constexpr (COUNT == 0) (body(Index<I>{}), ...);
+  else unrolled<COUNT - 1, COUNT - 1, I...>(body);
 }
 
 // ---- Real numbers

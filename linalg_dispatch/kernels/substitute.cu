@@ -9,26 +9,35 @@ using Steps = Passes<SYSTEM, config::UNIT_DIAGONAL>;
 enum Slot { FACTOR, PIVOTS, B = config::TENSORS - 2, X = config::TENSORS - 1 };
 
 struct Permutation {
-  alignas(16) int pivots[N];
-  int origin[N];
+  alignas(16) int pivots[N];  // from 0
+  int origin[N];              // the row of B that LAPACK's swaps bring to each position
 };
 
-INLINE const int* find_origins(const Team& team) {
-  Permutation& shared = team.scratch<Permutation>(team.seat);
+// Returns whether all pivots are in range. One that is not swaps nothing, so that no access goes astray.
+INLINE bool find_origins(const Team& team, Permutation& shared) {
   const Tensor<PIVOTS, int> pivots{team.arguments};
-  const int* const own = pivots.matrix(team.matrix);
+  constexpr int ROUNDS = ceil_div(N, Team::SIZE);
+  bool in_range = true;
 #pragma unroll
-  for (int first = 0; first < N; first += Team::SIZE) {
-    if (first + team.rank < N) shared.pivots[first + team.rank] = own[pivots.row(first + team.rank)];
+  for (int round = 0; round < ROUNDS; ++round) {
+    const int k = min(round * Team::SIZE + team.rank, N - 1);
+    const unsigned other = static_cast<unsigned>(pivots.matrix(team.matrix)[pivots.row(k)]) - 1;
+    in_range = in_range && other < N;
+    if (round * Team::SIZE + team.rank < N) shared.pivots[k] = other < N ? other : k;
   }
-  Team::sync();
+  in_range = team.all(in_range);
+
+  // Each thread undoes the swaps for its own rows. Applying them to a vector would be a chain of dependent accesses.
 #pragma unroll
-  for (int first = 0; first < N; first += Team::SIZE) {
-    const int origin = origin_of(first + team.rank, shared.pivots, N);
-    if (first + team.rank < N) shared.origin[first + team.rank] = origin;
+  for (int round = 0; round < ROUNDS; ++round) {
+    const int position = round * Team::SIZE + team.rank;
+    if (position >= N) break;
+    int row = position;
+#pragma unroll 16
+    for (int k = N - 1; k >= 0; --k) row = row == k ? shared.pivots[k] : row == shared.pivots[k] ? k : row;
+    shared.origin[position] = row;
   }
-  Team::sync();
-  return shared.origin;
+  return in_range;
 }
 
 KERNEL substitute(const Arguments arguments) {
@@ -38,14 +47,16 @@ KERNEL substitute(const Arguments arguments) {
 
   constexpr Part PART = Steps::PIVOTED ? Part::WHOLE : SYSTEM == System::UPPER ? Part::UPPER : Part::LOWER;
   const Staged<FACTOR, N, N, PART> factor(team);
-  const int* origin = nullptr;
-  if constexpr (Steps::PIVOTED) origin = find_origins(team);  // while the factor is on its way
+  Permutation& permutation = team.scratch<Permutation>(team.seat);
+  const int* const origin = permutation.origin;
+  const bool valid = !Steps::PIVOTED || find_origins(team, permutation);  // while the factor is on its way
   factor.wait();
 
   for_each_chunk<N, config::RHS_TILE>(team, arguments.columns, [&](auto& chunk) {
     if constexpr (config::INVERTING) chunk.set_identity();
     else chunk.template load<B, N, Steps::PERMUTES_B>(origin);
     chunk.template solve<Steps>(factor);
+    if (!valid) chunk.fill([](int, int) { return not_a_number(); });
     chunk.template store<X, N, Steps::PERMUTES_X>(origin);
   });
 }

@@ -16,11 +16,6 @@ struct alignas(smaller(16, K * sizeof(T))) Unknowns {
   T values[K];
 };
 
-// A lane's bits from `first` up to, but not including, `end`.
-INLINE unsigned bits_between(int first, int end) {
-  return static_cast<unsigned>((1ull << max(end, 0)) - 1) & ~static_cast<unsigned>((1ull << first) - 1);
-}
-
 // One triangular solve, in place. With ADJOINT it uses the conjugate transpose of the factor.
 template <bool LOWER, bool UNIT, bool ADJOINT>
 struct Pass {
@@ -32,7 +27,7 @@ struct Pass {
   T* const tile;  // this warp's
 
   const int n = static_cast<int>(arguments.order), bands = ceil_div(n, 32);
-  const int lane = threadIdx.x % 32, warp = threadIdx.x / 32, warps = blockDim.x / 32;
+  const int lane = threadIdx.x % 32, warp = warp_index(), warps = blockDim.x / 32;
 
   // Bands are numbered in the order in which they are solved.
   INLINE int start_of(int band) const { return 32 * (LOWER ? band : bands - 1 - band); }
@@ -44,12 +39,20 @@ struct Pass {
     const Offset line_stride = Factor::ROW_MAJOR ? factor.strides().row : factor.strides().column[0];
     const int first_line = start_of(ROW_MAJOR ? row_band : column_band);
     const int along = start_of(ROW_MAJOR ? column_band : row_band) + lane;
-    unsigned wanted = along < n ? bits_between(0, min(32, n - first_line)) : 0;
-    if (row_band == column_band) wanted &= LOWER == ROW_MAJOR ? bits_between(lane, 32) : bits_between(0, lane + 1);
     const T* from = factor.matrix(blockIdx.x) + along * lane_stride + first_line * line_stride;
-#pragma unroll
-    for (int line = 0; line < 32; ++line, from += line_stride) {
-      start_copy(&tile[line * PITCH + lane], from, wanted >> line & 1);
+    T* const to = tile + lane;
+    const bool on_diagonal = row_band == column_band;
+    if (!on_diagonal && max(start_of(row_band), start_of(column_band)) + 32 <= n) {
+#pragma unroll 8
+      for (int line = 0; line < 32; ++line, from += line_stride) start_copy(to + line * PITCH, from);
+    } else {
+      const int lines = along < n ? n - first_line : 0;
+      const int first = on_diagonal && LOWER == ROW_MAJOR ? lane : 0;
+      const int end = on_diagonal && LOWER != ROW_MAJOR ? min(lines, lane + 1) : lines;
+#pragma unroll 8
+      for (int line = 0; line < 32; ++line, from += line_stride) {
+        start_copy(to + line * PITCH, from, line >= first && line < end);
+      }
     }
   }
 
@@ -119,6 +122,34 @@ struct Pass {
   }
 };
 
+// The row of B that LAPACK's swaps bring to each position. Returns whether all pivots are in range; one that is not
+// swaps nothing, so that no access goes astray.
+INLINE bool find_origins(const Arguments& arguments, int* pivots, int* origin) {
+  const unsigned n = static_cast<unsigned>(arguments.order);
+  const Tensor<PIVOTS, int> given{arguments};
+  bool in_range = true;
+  for (unsigned k = threadIdx.x; k < n; k += blockDim.x) {
+    const unsigned other = static_cast<unsigned>(given.matrix(blockIdx.x)[given.row(k)]) - 1;
+    in_range = in_range && other < n;
+    pivots[k] = other < n ? other : k;
+    origin[k] = k;
+  }
+  in_range = __syncthreads_and(in_range);
+  if (threadIdx.x == 0) {
+    int other = pivots[0];
+#pragma unroll 4
+    for (unsigned k = 0; k < n; ++k) {
+      const int next = pivots[min(k + 1, n - 1)];  // read ahead, so that a swap waits for one access and not two
+      const int here = origin[k], there = origin[other];
+      origin[k] = there;
+      origin[other] = here;
+      other = next;
+    }
+  }
+  __syncthreads();
+  return in_range;
+}
+
 KERNEL substitute_streamed(const Arguments arguments) {
   wait_for_previous_kernel();
   const int n = static_cast<int>(arguments.order), padded = ceil_div(n, 32) * 32;
@@ -128,14 +159,8 @@ KERNEL substitute_streamed(const Arguments arguments) {
   T* const tile = tiles + threadIdx.x / 32 * 32 * PITCH;
   int* const origin = reinterpret_cast<int*>(tiles + blockDim.x * PITCH);
 
-  if constexpr (Steps::PIVOTED) {
-    const Tensor<PIVOTS, int> pivots{arguments};
-    int* const staged = reinterpret_cast<int*>(x);  // free until the first right-hand sides come
-    for (int i = threadIdx.x; i < n; i += blockDim.x) staged[i] = pivots.matrix(blockIdx.x)[pivots.row(i)];
-    __syncthreads();
-    for (int i = threadIdx.x; i < n; i += blockDim.x) origin[i] = origin_of(i, staged, n);
-    __syncthreads();
-  }
+  // The space for the unknowns is free until the first right-hand sides come.
+  const bool valid = !Steps::PIVOTED || find_origins(arguments, reinterpret_cast<int*>(x), origin);
 
   // Each thread loads and stores the same rows, so chunks need no barrier between them.
   for (unsigned first = blockIdx.y * K; first < columns; first += gridDim.y * K) {
@@ -145,10 +170,9 @@ KERNEL substitute_streamed(const Arguments arguments) {
       Unknowns row{};
 #pragma unroll
       for (int c = 0; c < K; ++c) {
-        if (i >= n || first + c >= columns) continue;
-        if (config::INVERTING) row.values[c] = first + c == static_cast<unsigned>(i) ? T{1} : T{};
-        else if (source == NO_ORIGIN) row.values[c] = not_a_number();
-        else row.values[c] = b.resolve(b.matrix(blockIdx.x)[b.row(source) + b.column(first + c)]);
+        const unsigned column = min(first + c, columns - 1);
+        if (config::INVERTING) row.values[c] = column == static_cast<unsigned>(i) ? T{1} : T{};
+        else if (i < n) row.values[c] = b.resolve(b.matrix(blockIdx.x)[b.row(source) + b.column(column)]);
       }
       x[i] = row;
     }
@@ -158,11 +182,10 @@ KERNEL substitute_streamed(const Arguments arguments) {
 
     const Tensor<X> result{arguments};
     for (int i = threadIdx.x; i < n; i += blockDim.x) {
-      const bool lost = Steps::PERMUTES_X && origin[i] == NO_ORIGIN;
-      T* const row = result.matrix(blockIdx.x) + result.row(Steps::PERMUTES_X && !lost ? origin[i] : i);
+      T* const row = result.matrix(blockIdx.x) + result.row(Steps::PERMUTES_X ? origin[i] : i);
 #pragma unroll
       for (int c = 0; c < K; ++c) {
-        if (first + c < columns) row[result.column(first + c)] = lost ? not_a_number() : x[i].values[c];
+        if (first + c < columns) row[result.column(first + c)] = valid ? x[i].values[c] : not_a_number();
       }
     }
   }

@@ -16,45 +16,46 @@ struct Columns {
   INLINE unsigned index(int c) const { return first + team.column_at(c); }
   INLINE bool exists(int c) const { return team.has_matrix && index(c) < static_cast<unsigned>(team.arguments.columns); }
 
-  INLINE void set_identity() {
+  template <class Value>
+  INLINE void fill(const Value& value) {
 #pragma unroll
     for (int r = 0; r < R; ++r) {
 #pragma unroll
-      for (int c = 0; c < C; ++c) x[r][c] = static_cast<unsigned>(team.row_at(r)) == index(c) ? T{1} : T{};
+      for (int c = 0; c < C; ++c) x[r][c] = value(r, c);
     }
   }
 
-  // Row i takes row `origin[i]` of a tensor with ROWS rows, or row i without `origin`. The rest is zero.
-  // These accesses skip shared memory: a team's threads together use whole sectors in either layout.
+  INLINE void set_identity() {
+    fill([&](int r, int c) { return static_cast<unsigned>(team.row_at(r)) == index(c) ? T{1} : T{}; });
+  }
+
+  // Row i takes row `origin[i]` of a tensor with ROWS rows, or row i without `origin`. Further rows are zero.
+  // These accesses skip shared memory: a team's threads together use whole sectors in either layout. Columns past the
+  // end repeat the last, since the compiler would work out each address anew under a condition.
   template <int SLOT, int ROWS = M, bool PERMUTED = false>
   INLINE void load(const int* origin = nullptr) {
     const Tensor<SLOT> b{team.arguments};
-    const T* const matrix = b.matrix(team.matrix);
-#pragma unroll
-    for (int r = 0; r < R; ++r) {
-      const int source = PERMUTED ? origin[clamped_row<ROWS>(team, r)] : team.row_at(r);
-      const bool lost = PERMUTED && source == NO_ORIGIN;
-#pragma unroll
-      for (int c = 0; c < C; ++c) {
-        x[r][c] = lost ? not_a_number() : T{};
-        if (has_row<ROWS>(team, r) && exists(c) && !lost) x[r][c] = b.resolve(matrix[b.column(index(c)) + b.row(source)]);
-      }
-    }
+    const unsigned last = static_cast<unsigned>(team.arguments.columns) - 1;
+    fill([&](int r, int c) {
+      if (r >= local_rows(ROWS)) return T{};
+      const int i = clamped_row<ROWS>(team, r);
+      const T* const column = b.matrix(team.matrix) + b.column(min(index(c), last));
+      const T value = b.resolve(column[b.row(PERMUTED ? origin[i] : i)]);
+      return has_row<ROWS>(team, r) ? value : T{};
+    });
   }
 
   // Row i goes to row `origin[i]`, or to row i without `origin`.
   template <int SLOT, int ROWS = M, bool PERMUTED = false>
   INLINE void store(const int* origin = nullptr) const {
     const Tensor<SLOT> result{team.arguments};
-    T* const matrix = result.matrix(team.matrix);
 #pragma unroll
-    for (int r = 0; r < local_rows(ROWS); ++r) {
-      const int target = PERMUTED ? origin[clamped_row<ROWS>(team, r)] : team.row_at(r);
-      const bool lost = PERMUTED && target == NO_ORIGIN;
-      T* const row = matrix + result.row(lost ? team.row_at(r) : target);
+    for (int c = 0; c < C; ++c) {
+      if (!exists(c)) return;
+      T* const column = result.matrix(team.matrix) + result.column(index(c));
 #pragma unroll
-      for (int c = 0; c < C; ++c) {
-        if (has_row<ROWS>(team, r) && exists(c)) row[result.column(index(c))] = lost ? not_a_number() : x[r][c];
+      for (int r = 0; r < local_rows(ROWS); ++r) {
+        if (has_row<ROWS>(team, r)) column[result.row(PERMUTED ? origin[team.row_at(r)] : team.row_at(r))] = x[r][c];
       }
     }
   }

@@ -20,18 +20,3 @@ struct Passes {
   static constexpr bool PERMUTES_B = SYSTEM == System::LU, PERMUTES_X = SYSTEM == System::LU_TRANSPOSED;
   static constexpr bool PIVOTED = PERMUTES_B || PERMUTES_X;
 };
-
-constexpr int NO_ORIGIN = -1;
-
-// The row that LAPACK's swaps bring to `position`, or NO_ORIGIN if any pivot is out of range. Each thread undoes the
-// swaps for its own row: applying them to a vector would be one long chain of dependent memory accesses.
-INLINE int origin_of(int position, const int* pivots_from_one, int n) {
-  unsigned largest = 0;
-#pragma unroll 8
-  for (int k = n - 1; k >= 0; --k) {
-    const unsigned other = static_cast<unsigned>(pivots_from_one[k]) - 1;
-    largest = max(largest, other);
-    position = position == k ? static_cast<int>(other) : position == static_cast<int>(other) ? k : position;
-  }
-  return largest < static_cast<unsigned>(n) ? position : NO_ORIGIN;
-}

@@ -19,9 +19,10 @@ struct Team {
   static constexpr int GROUP_BYTES = TILES_BYTES + PER_GROUP * config::SCRATCH_BYTES;
 
   const Arguments& arguments;
-  const unsigned group = GROUPS == 1 ? 0 : threadIdx.x / GROUP_SIZE;  // in the block
-  const unsigned lane = threadIdx.x % GROUP_SIZE;                      // in the group
-  const int seat = lane / SIZE;                                        // of the team in its group
+  const int warp = config::THREADS == 32 ? 0 : warp_index();
+  const unsigned group = GROUPS == 1 ? 0 : warp;   // in the block
+  const unsigned lane = threadIdx.x % GROUP_SIZE;  // in the group
+  const int seat = lane / SIZE;                    // of the team in its group
   const int rank = lane % SIZE, row = lane % ROWS, column = lane % SIZE / ROWS;
 
   // The last group may have seats to spare. Those teams work on leftovers in shared memory, since warp operations need
@@ -35,12 +36,22 @@ struct Team {
   INLINE bool leads() const { return has_matrix && rank == 0; }
   INLINE int row_at(int r) const { return r * ROWS + row; }
   INLINE int column_at(int c) const { return c * COLUMNS + column; }
-  INLINE int first_column_in_warp() const { return SIZE <= 32 ? 0 : lane / 32 * (32 / ROWS); }
-  INLINE bool warp_has_column(int j) const { return SIZE <= 32 || j * ROWS / 32 == static_cast<int>(lane / 32); }
+  INLINE int first_column_in_warp() const { return SIZE <= 32 ? 0 : warp * (32 / ROWS); }
+  INLINE bool warp_has_column(int j) const { return SIZE <= 32 || j * ROWS / 32 == warp; }
 
   INLINE static void sync() {
     if constexpr (SIZE > 32) __syncthreads();
     else __syncwarp();
+  }
+
+  // Whether the condition holds in all the team's threads. It is a barrier too.
+  INLINE bool all(bool condition) const {
+    if constexpr (SIZE > 32) {
+      return __syncthreads_and(condition);
+    } else {
+      __syncwarp();
+      return (__ballot_sync(WHOLE_WARP, !condition) >> seat * SIZE & WHOLE_WARP >> (32 - SIZE)) == 0;
+    }
   }
 
   INLINE T* tile_memory(int of_seat) const {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 REGISTERS_A_THREAD = 255
 REGISTERS_A_BLOCK = 65536
+MOST_SHARED_MEMORY = 228 * 1024  # of a multiprocessor, on any GPU so far
 
 
 class Team(NamedTuple):
@@ -51,6 +52,13 @@ def block_of(team: Team, m: int, n: int, itemsize: int, scratch_bytes: int) -> B
     # Warps are independent, so blocks need only be large enough for the limit of 32 on a multiprocessor not to bind.
     groups = 1 if team.size > 32 or group_bytes > 12_000 else 2 if group_bytes > 4000 else 4
     return Block(groups * max(team.size, 32), groups * seats, tile, scratch, groups * group_bytes)
+
+
+def resident_blocks(block: Block, registers: int) -> int:
+    """The blocks that the compiler should leave room for on a multiprocessor. Left alone, it takes registers freely."""
+    warps = 4 * (REGISTERS_A_BLOCK // 4 // (32 * 8 * ceil_div(max(registers, 40), 8)))  # each quarter has its own
+    by_memory = MOST_SHARED_MEMORY // (block.shared_bytes + 1024)
+    return max(1, min(warps * 32 // block.threads, by_memory, 16))
 
 
 def mailbox_bytes(count: int, itemsize: int) -> int:

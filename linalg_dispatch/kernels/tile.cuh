@@ -27,30 +27,34 @@ INLINE bool has_column(const Team& team, int c) { return (c + 1) * Team::COLUMNS
 // The group walks its M x N matrices in memory order. `visit(address, seat, i, j)` sees each element once.
 template <int M, int N, class Global, class Visit>
 INLINE void for_each_element(const Team& team, const Global& tensor, const Visit& visit) {
-  constexpr unsigned LINE = Global::ROW_MAJOR ? N : M, LINES = Global::ROW_MAJOR ? M : N, AREA = M * N;
-  constexpr unsigned THREADS = Team::GROUP_SIZE, TOTAL = Team::PER_GROUP * AREA;
+  constexpr int LINE = Global::ROW_MAJOR ? N : M, LINES = Global::ROW_MAJOR ? M : N, AREA = M * N;
+  constexpr int THREADS = Team::GROUP_SIZE, TOTAL = Team::PER_GROUP * AREA;
   auto* const first = tensor.matrix(team.first_matrix);
-  const unsigned count = Team::PER_GROUP == 1 ? AREA : team.seats_taken * AREA;
-#pragma unroll 32
-  for (unsigned start = 0; start < TOTAL; start += THREADS) {
-    const unsigned flat = start + team.lane;
-    // Where sizes divide each other, the lane's part of an index is the same in every round and the rest is a
-    // constant. The compiler cannot find that by itself.
-    constexpr bool EVEN_LINES = THREADS % LINE == 0 || LINE % THREADS == 0;
-    constexpr bool EVEN_MATRICES = THREADS % AREA == 0 || AREA % THREADS == 0;
-    const unsigned along = EVEN_LINES ? start % LINE + team.lane % LINE : flat % LINE;
-    const unsigned lines_before = EVEN_LINES ? start / LINE + team.lane / LINE : flat / LINE;
-    const unsigned seat = Team::PER_GROUP == 1 ? 0 : EVEN_MATRICES ? start / AREA + team.lane / AREA : flat / AREA;
-    const unsigned line = lines_before - seat * LINES;
+
+  // Each index is split into a part that is constant once the loop is unrolled, and a part that depends on the lane and
+  // recurs from round to round. An element then costs little more than its access.
+  const auto round = [&](int start) {
+    const int wraps = (start % LINE + team.lane) / LINE;
+    const int seat = Team::PER_GROUP == 1 ? 0 : start / AREA + static_cast<int>((start % AREA + team.lane) / AREA);
+    const int line = start / LINE + wraps - seat * LINES;
+    const int along = start % LINE + static_cast<int>(team.lane) - wraps * LINE;
     const int i = Global::ROW_MAJOR ? line : along, j = Global::ROW_MAJOR ? along : line;
-    if ((Team::PER_GROUP == 1 && TOTAL % THREADS == 0) || flat < count) {
-      if constexpr (Global::DENSE) {
-        visit(first + team.lane + start, seat, i, j);
-      } else {
-        auto* const matrix = Team::PER_GROUP == 1 ? first : tensor.matrix(team.first_matrix + seat);
-        visit(matrix + tensor.row(i) + j * tensor.strides().column[0], seat, i, j);
-      }
+    if constexpr (Global::DENSE) {
+      visit(first + team.lane + start, seat, i, j);
+    } else {
+      auto* const matrix = Team::PER_GROUP == 1 ? first : tensor.matrix(team.first_matrix + seat);
+      visit(matrix + tensor.row(i) + j * tensor.strides().column[0], seat, i, j);
     }
+  };
+
+  if (Team::PER_GROUP == 1 || team.seats_taken == Team::PER_GROUP) {
+    constexpr int UNROLL = Global::DENSE && TOTAL <= 80 * THREADS ? 80 : 16;
+#pragma unroll UNROLL
+    for (int start = 0; start + THREADS <= TOTAL; start += THREADS) round(start);
+    if (team.lane < TOTAL % THREADS) round(TOTAL / THREADS * THREADS);
+  } else {
+#pragma unroll 2
+    for (int start = 0; start + static_cast<int>(team.lane) < team.seats_taken * AREA; start += THREADS) round(start);
   }
 }
 

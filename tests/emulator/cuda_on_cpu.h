@@ -94,6 +94,22 @@ static E __shfl_xor_sync(unsigned, E value, int distance) {
   return emulator::bits_as<E>(emulator::exchange(value)[threadIdx.x % 32 ^ distance]);
 }
 
+static unsigned __ballot_sync(unsigned, bool vote) {
+  const unsigned long long* board = emulator::exchange(vote);
+  unsigned votes = 0;
+  for (int lane = 0; lane < 32; ++lane) votes |= unsigned{emulator::bits_as<bool>(board[lane])} << lane;
+  return votes;
+}
+
+static bool __syncthreads_and(bool vote) {
+  static bool votes[emulator::MAX_THREADS];
+  votes[threadIdx.x] = vote;
+  __syncthreads();
+  const bool all = !memchr(votes, false, blockDim.x);
+  __syncthreads();
+  return all;
+}
+
 template <class E> static E min(E a, E b) { return a < b ? a : b; }
 template <class E> static E max(E a, E b) { return a > b ? a : b; }
 
