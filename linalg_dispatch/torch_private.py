@@ -68,6 +68,10 @@ def forward_ad_enabled() -> AbstractContextManager[None]:
     return forward_ad._set_fwd_grad_enabled(True)
 
 
+def unregister(library: torch.library.Library) -> None:
+    library._destroy()
+
+
 def hide_from_dynamo(function: _Function) -> _Function:
     """`torch.compiler.disable` without the import of dynamo or a cost per call, for functions that C++ calls back."""
     frames = _C._dynamo.eval_frame
@@ -93,11 +97,4 @@ def allocator_for(device: torch.device) -> Callable[[tuple[int, ...], tuple[int,
 
 def check_info(info: torch.Tensor, api_name: str) -> None:
     """Wait for the device, and raise in torch's words if a matrix failed."""
-    try:
-        torch.ops.aten._linalg_check_errors.default(info, api_name, is_matrix=info.ndim == 0)
-    except RuntimeError as error:
-        if "is zero and using it" not in str(error) or info.ndim == 0 or not is_dense(info):
-            raise
-        # For lu_factor alone, torch does not say which matrix failed.
-        first = int(info.flatten().nonzero()[0])
-        raise RuntimeError(str(error).replace(": ", f": (Batch element {first}): ", 1)) from None
+    torch.ops.aten._linalg_check_errors.default(info, api_name, is_matrix=info.ndim == 0)

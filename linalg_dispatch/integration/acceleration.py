@@ -38,6 +38,13 @@ class _Switch:
         with self._lock:
             self.users -= 1
 
+    def uninstall(self) -> None:
+        """For a benchmark's baseline, and only while no other thread uses torch."""
+        with self._lock:
+            if self._library is not None and not self.users:
+                torch_private.unregister(self._library)
+                self._library = None
+
     def _install(self) -> None:
         self._library = torch.library.Library("aten", "IMPL")
         with warnings.catch_warnings():
@@ -63,7 +70,7 @@ class _Switch:
         return kernel
 
 
-_SWITCHES = {"cuda": _Switch("CUDA"), "cpu": _Switch("CPU")}
+SWITCHES = {"cuda": _Switch("CUDA"), "cpu": _Switch("CPU")}
 
 
 class Acceleration:
@@ -73,7 +80,7 @@ class Acceleration:
     """
 
     def __init__(self, device_type: str = "cuda") -> None:
-        self._switch = _SWITCHES[device_type]
+        self._switch = SWITCHES[device_type]
         self._switch.acquire()
         self._entered = False
 

@@ -32,7 +32,7 @@ def call(op: str, operands: Tensors, options: Options = (), out: Any = None, che
     pin = pinned.get()
     try:
         # All that a plan assumes. Alignment is absent because no plan assumes any.
-        signature = (
+        signature: Any = (
             op,
             options,
             checked_as,
@@ -56,6 +56,19 @@ def call(op: str, operands: Tensors, options: Options = (), out: Any = None, che
     return route(operands, out)
 
 
+def call_and_check(op: str, operands: Tensors, options: Options, out: Any, api_name: str) -> Tensors | None:
+    """`call` for `check_errors=True`, which both raises and returns `info`."""
+    if _is_compiling():  # the compiler would drop a separate check, since nothing uses its result
+        outputs = call(op, operands, options, None, api_name) if out is None else None
+        if outputs is None:
+            return None
+        return *outputs, operands[0].new_zeros(operands[0].shape[:-2], dtype=torch.int32)
+    outputs = call(op, operands, options, out)
+    if outputs is not None:
+        planning.raise_on_failure(sharded.local(outputs[-1]), api_name)
+    return outputs
+
+
 def apply(op: str, operands: Tensors, options: Options, checked_as: str = "") -> Tensors:
     """`call` for code that needs the outputs, whoever computes them."""
     return call(op, operands, options, None, checked_as) or plain.by_torch(op, operands, options, checked_as)
@@ -76,7 +89,7 @@ def _choose_route(
         for tensor in operands if out is None else (*operands, *out):
             recorded |= tensor.requires_grad
     if not (recorded or dual or transformed):
-        return plain.route(op, operands, options, out, checked_as, pin)
+        return plain.route(op, operands, options, None if out is None else tuple(out), checked_as, pin)
     request = plain.describe(op, operands, options) if out is None else None
     found = request and autograd.route(apply, request, operands, options, checked_as, pin)
     return found or plain.to_torch(op, request)

@@ -7,8 +7,7 @@ from typing import Any
 from torch import Tensor, return_types
 
 from .. import stock
-from ..dispatch.planning import raise_on_failure
-from .calling import call
+from .calling import call, call_and_check
 
 _types: Any = return_types  # torch's stubs omit these classes
 
@@ -23,11 +22,12 @@ def cholesky(input: Tensor, *, upper: bool = False, out: Tensor | None = None) -
 
 def cholesky_ex(input: Tensor, *, upper: bool = False, check_errors: bool = False, out: Any = None) -> Any:
     """`torch.linalg.cholesky_ex`: (L, info)."""
-    outputs = call("cholesky", (input,), (upper,), out)
+    if check_errors:
+        outputs = call_and_check("cholesky", (input,), (upper,), out, "linalg.cholesky_ex")
+    else:
+        outputs = call("cholesky", (input,), (upper,), out)
     if outputs is None:
         return stock.cholesky_ex(input, upper=upper, check_errors=check_errors, out=out)
-    if check_errors:
-        raise_on_failure(outputs[1], "linalg.cholesky_ex")
     return _types.linalg_cholesky_ex(outputs)
 
 

@@ -7,8 +7,7 @@ from typing import Any
 from torch import Tensor, return_types
 
 from .. import stock
-from ..dispatch.planning import raise_on_failure
-from .calling import call
+from .calling import call, call_and_check
 
 _types: Any = return_types  # torch's stubs omit these classes
 
@@ -23,11 +22,12 @@ def lu_factor(A: Tensor, *, pivot: bool = True, out: Any = None) -> Any:
 
 def lu_factor_ex(A: Tensor, *, pivot: bool = True, check_errors: bool = False, out: Any = None) -> Any:
     """`torch.linalg.lu_factor_ex`: (LU, pivots, info)."""
-    outputs = call("lu_factor", (A,), (pivot,), out)
+    if check_errors:
+        outputs = call_and_check("lu_factor", (A,), (pivot,), out, "torch.linalg.lu_factor_ex")
+    else:
+        outputs = call("lu_factor", (A,), (pivot,), out)
     if outputs is None:
         return stock.lu_factor_ex(A, pivot=pivot, check_errors=check_errors, out=out)
-    if check_errors:
-        raise_on_failure(outputs[2], "torch.linalg.lu_factor_ex")
     return _types.linalg_lu_factor_ex(outputs)
 
 
@@ -51,11 +51,12 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True, out: Tensor | None = None)
 
 def solve_ex(A: Tensor, B: Tensor, *, left: bool = True, check_errors: bool = False, out: Any = None) -> Any:
     """`torch.linalg.solve_ex`: (result, info)."""
-    outputs = call("solve", (A, B), (left, False), out)
+    if check_errors:
+        outputs = call_and_check("solve", (A, B), (left, False), out, "torch.linalg.solve_ex")
+    else:
+        outputs = call("solve", (A, B), (left, False), out)
     if outputs is None:
         return stock.solve_ex(A, B, left=left, check_errors=check_errors, out=out)
-    if check_errors:
-        raise_on_failure(outputs[1], "torch.linalg.solve_ex")
     return _types.linalg_solve_ex(outputs)
 
 
@@ -69,9 +70,7 @@ def inv(A: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 def inv_ex(A: Tensor, *, check_errors: bool = False, out: Any = None) -> Any:
     """`torch.linalg.inv_ex`: (inverse, info)."""
-    outputs = call("inv", (A,), (), out)
+    outputs = call_and_check("inv", (A,), (), out, "linalg.inv_ex") if check_errors else call("inv", (A,), (), out)
     if outputs is None:
         return stock.inv_ex(A, check_errors=check_errors, out=out)
-    if check_errors:
-        raise_on_failure(outputs[1], "linalg.inv_ex")
     return _types.linalg_inv_ex(outputs)

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import torch
+
 from ..request import Layout, Tensors, row_major
 from . import plain
 from .batching import Batching
@@ -15,6 +17,11 @@ from .plain import Options
 def are_dtensors(operands: Sequence[Any]) -> bool:
     module = sys.modules.get("torch.distributed.tensor")  # slow to import, and without it there are none
     return module is not None and all(isinstance(operand, module.DTensor) for operand in operands)
+
+
+def local(tensor: Any) -> Any:
+    """This rank's shard of a DTensor, or any other tensor whole."""
+    return tensor.to_local() if are_dtensors((tensor,)) else tensor
 
 
 def run(
@@ -31,7 +38,7 @@ def run(
 
     def placements(batch_shape: tuple[int, ...], where_shared: Any) -> list[Any]:
         """A tensor is sharded along each split dimension that it has in full, and shared along the others."""
-        found = []
+        found: list[Any] = []
         for split in splits:
             if split is None:
                 found.append(Replicate())
@@ -53,7 +60,8 @@ def run(
         if result is not None:
             batch_shape = batching.batch_shapes[0] if batching.follows_matrix(at) else request.batch_shape
             placed = placements(() if layout.shape == (0,) else batch_shape, Replicate())
-            result = DTensor.from_local(result, mesh, placed, shape=layout.shape, stride=_strides(layout, result))
+            shape, strides = torch.Size(layout.shape), _strides(layout, result)
+            result = DTensor.from_local(result, mesh, placed, shape=shape, stride=strides)
         outputs.append(result)
     return tuple(outputs)
 

@@ -1,0 +1,46 @@
+"""What the examples share: run a program both ways, and print the times and the difference in results."""
+
+import argparse
+import statistics
+import time
+
+import torch
+
+
+def seconds(program, repeats=5):
+    wait = torch.cuda.synchronize if torch.cuda.is_available() else lambda: None
+    times = []
+    for _ in range(repeats):
+        wait()
+        start = time.perf_counter()
+        program()
+        wait()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def difference(results, references):
+    """The largest relative difference, in norm, between corresponding tensors."""
+    pairs = zip(results, references, strict=True)
+    return max(((result - reference).norm() / reference.norm()).item() for result, reference in pairs)
+
+
+def compare(build, batch):
+    """`build(batch, device)` returns the program on stock torch and on linalg_dispatch. Each returns tensors."""
+    has_gpu = torch.cuda.is_available()
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--batch", type=int, default=batch if has_gpu else 64, help="independent problems")
+    batch = parser.parse_args().batch
+
+    torch.manual_seed(0)
+    stock, dispatched = build(batch, "cuda" if has_gpu else "cpu")
+    references, _ = stock(), stock()
+    stock_time = seconds(stock)
+    results, _ = dispatched(), dispatched()  # the first call compiles kernels
+    our_time = seconds(dispatched)
+
+    where = torch.cuda.get_device_name() if has_gpu else "the CPU, where both ways run torch's own routines"
+    print(f"batch {batch} on {where}")
+    print(f"stock torch      {stock_time * 1e3:9.2f} ms")
+    print(f"linalg_dispatch  {our_time * 1e3:9.2f} ms   {stock_time / our_time:.2f}x")
+    print(f"relative difference in results: {difference(results, references):.1e}")

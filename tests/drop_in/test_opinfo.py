@@ -1,0 +1,137 @@
+"""The samples and error inputs that torch tests itself with, directly and under accelerate().
+
+A GPU runs every sample on the real kernels. Without one, every sample takes the route to torch's CPU routines, and
+one sample of each op and dtype runs on the emulator, since each kernel takes a second to build.
+"""
+
+import functools
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+import linalg_dispatch as ld
+from linalg_dispatch.integration.acceleration import Acceleration
+from linalg_dispatch.request import DTYPES
+
+from .cases import TORCH, as_tuple, loss_of
+
+NAMES = [name for name in ld.__all__ if hasattr(TORCH, name)]
+PARTS = {"lu_solve": 6, "solve_triangular": 4}  # those with the most kernels are split, to spread over workers
+each_dtype = pytest.mark.parametrize("dtype", DTYPES.values(), ids=list(DTYPES))
+
+
+@functools.cache
+def opinfo(name):
+    from torch.testing._internal.common_methods_invocations import op_db  # takes seconds
+
+    full_name = name if name in ("cholesky_solve", "cholesky_inverse") else f"linalg.{name}"
+    return next(info for info in op_db if info.name == full_name and not info.variant_test_name)
+
+
+def samples(name, device, dtype, requires_grad=False):
+    found = opinfo(name).sample_inputs(str(device), dtype, requires_grad=requires_grad)
+    return [((sample.input, *sample.args), sample.kwargs) for sample in found]
+
+
+def is_served(args, kwargs):
+    return all(arg.numel() for arg in args if torch.is_tensor(arg)) and kwargs.get("driver", "gels") == "gels"
+
+
+def tolerance(name, args, kwargs):
+    """Of the forward error, relative to the largest entry: rounding, times the condition number."""
+    matrix = args[name == "cholesky_solve"].detach().cpu()
+    if not matrix.numel():
+        return 0.0
+    if name == "solve_triangular":
+        matrix = matrix.triu() if kwargs["upper"] else matrix.tril()
+        if kwargs["unitriangular"]:
+            matrix.diagonal(dim1=-2, dim2=-1).fill_(1)
+    condition = torch.linalg.cond(matrix.to(torch.complex128)).max().item()
+    if name in ("cholesky_solve", "cholesky_inverse"):
+        condition **= 2
+    growth = 1 if kwargs.get("pivot", True) else 100
+    return 50 * torch.finfo(matrix.dtype).eps * condition * growth
+
+
+def assert_same(ours, theirs, relative):
+    for mine, reference in zip(as_tuple(ours), as_tuple(theirs), strict=True):
+        exact = not reference.numel() or reference.dtype in (torch.int32, torch.int64)
+        assert_close(
+            mine.cpu(), reference.cpu(), rtol=0, atol=0 if exact else relative * max(reference.abs().max().item(), 1)
+        )
+
+
+def check(name, args, kwargs, device):
+    """Returns the backends that ran the call, directly and under accelerate()."""
+    home = "cpu" if kwargs.get("pivot", True) else device  # LAPACK is the reference, but always pivots
+    expected = getattr(TORCH, name)(*[arg.to(home) if torch.is_tensor(arg) else arg for arg in args], **kwargs)
+    with ld.trace() as calls:
+        direct = getattr(ld, name)(*args, **kwargs)
+        with Acceleration(device.type):
+            accelerated = getattr(TORCH, name)(*args, **kwargs)
+    for result in (direct, accelerated):
+        assert type(result) is type(expected)
+        assert_same(result, expected, tolerance(name, args, kwargs))
+    return [call.backend for call in calls]
+
+
+@pytest.mark.parametrize(("name", "part"), [(name, part) for name in NAMES for part in range(PARTS.get(name, 1))])
+@each_dtype
+@pytest.mark.gpu
+def test_every_sample_on_the_gpu(name, part, dtype):
+    found = samples(name, "cuda", dtype)
+    found.sort(key=lambda sample: (str(sample[1]), sample[0][0].shape[-2:]))  # those that share a kernel, together
+    size = -(-len(found) // PARTS.get(name, 1))
+    for args, kwargs in found[part * size : (part + 1) * size]:
+        backends = check(name, args, kwargs, torch.device("cuda"))
+        assert len(backends) == 2 or not is_served(args, kwargs)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@each_dtype
+def test_every_sample_on_the_cpu(name, dtype):
+    for args, kwargs in samples(name, "cpu", dtype):
+        backends = check(name, args, kwargs, torch.device("cpu"))
+        assert backends == ["torch"] * 2 or not is_served(args, kwargs)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@each_dtype
+def test_one_sample_on_our_kernels(name, dtype, device):
+    served = [sample for sample in samples(name, device, dtype) if is_served(*sample)]
+    args, kwargs = max(served, key=lambda sample: sample[0][0].numel())
+    with ld.use_backend("custom"):
+        assert check(name, args, kwargs, device) == ["custom"] * 2
+
+
+@pytest.mark.parametrize("name", NAMES)
+@each_dtype
+def test_gradients_of_every_sample(name, dtype):
+    for args, kwargs in samples(name, "cpu", dtype, requires_grad=True):
+        inputs = [arg for arg in args if torch.is_tensor(arg) and arg.requires_grad]
+        results = []
+        for namespace in (ld, TORCH):
+            outputs = as_tuple(getattr(namespace, name)(*args, **kwargs))
+            loss = loss_of(tuple(output for output in outputs if output.requires_grad))
+            results.append(list(torch.autograd.grad(loss, inputs, materialize_grads=True)))
+        ours, theirs = results
+        if name in ("cholesky_solve", "cholesky_inverse") and args[name == "cholesky_solve"].requires_grad:
+            theirs[-1] = theirs[-1].triu() if kwargs.get("upper") else theirs[-1].tril()  # a documented difference
+        assert_same(tuple(ours), tuple(theirs), 10 * tolerance(name, args, kwargs))
+
+
+def test_error_inputs(device):
+    errors = [
+        (name, error)
+        for name in NAMES
+        if opinfo(name).error_inputs_func
+        for error in opinfo(name).error_inputs(str(device))
+    ]
+    assert errors
+    for name, error in errors:
+        sample = error.sample_input
+        with pytest.raises(error.error_type, match=error.error_regex):
+            getattr(ld, name)(sample.input, *sample.args, **sample.kwargs)
+        with pytest.raises(error.error_type, match=error.error_regex), Acceleration(device.type):
+            getattr(TORCH, name)(sample.input, *sample.args, **sample.kwargs)
