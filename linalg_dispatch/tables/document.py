@@ -35,7 +35,11 @@ def read_document(path: Path) -> Node:
     except yaml.MarkedYAMLError as error:
         start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise TableError(path, line, f"not valid YAML: {error.problem}{start}") from None
+        indent = "".join(text.splitlines()[line - 1 : line]).lstrip(" ")
+        cause = (
+            "it is indented with a tab, where YAML needs spaces" if indent[:1] == "\t" else f"{error.problem}{start}"
+        )
+        raise TableError(path, line, f"not valid YAML: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise TableError(path, line, f"not valid YAML: {error.reason}") from None

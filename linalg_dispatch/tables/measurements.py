@@ -18,6 +18,8 @@ from .writing import replace_file
 # det runs slogdet's factorisation on every backend, so one set of timings serves both.
 MEASURED_AS = {"det": "slogdet"}
 
+TORCH = Candidate("torch")
+
 # No backend: torch's own function, timed for comparison where the `torch` backend is vetoed. No table ranks it.
 STOCK = Candidate("stock")
 

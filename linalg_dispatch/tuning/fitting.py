@@ -16,9 +16,9 @@ import torch
 from torch import Tensor
 
 from ..problem import Candidate, Problem
-from ..tables.measurements import FAILED, TIMED, Measurement
+from ..tables.measurements import FAILED, TIMED, TORCH, Measurement
 from ..tables.schema import LOOPED, Range, Rule
-from .surface import TORCH, Cell, Surface, build_surface, ranking_times
+from .surface import Cell, Surface, build_surface, ranking_times
 
 _TOLERANCES = (0.08, 0.12, 0.18, 0.3)  # the most that a cell may lose; the later ones only to keep a table short
 _SHORT = 200  # rules
@@ -41,7 +41,8 @@ def fit(found: list[Measurement]) -> tuple[Rule, ...]:
         boxes = _joined(dict(_Cutter(surface, tolerance).boxes(whole)))
         if len(boxes) <= _SHORT:
             break
-    return (*traced, *(_rule(surface, box, boxes[box]) for box in sorted(boxes)))
+    in_order = sorted(boxes, key=lambda box: (*box[1:], box[0]))  # by size before dtype, which reads better
+    return (*traced, *(_rule(surface, box, boxes[box]) for box in in_order))
 
 
 class _Cutter:

@@ -33,6 +33,8 @@ _FULL = (
     ("float64", COARSE, 2),
     ("complex64", (64, 512), 0),
     ("complex128", (64, 512), 0),
+    ("complex64", (64,), 1),
+    ("complex128", (64,), 1),
 )
 
 

@@ -10,7 +10,7 @@ import torch
 
 from .. import stock
 from ..problem import Candidate
-from ..tables.measurements import FAILED, PREDICTED, STOCK, TIMED, Measurement
+from ..tables.measurements import FAILED, PREDICTED, STOCK, TIMED, TORCH, Measurement
 from ..tables.schema import LOOPED
 from . import inputs, residuals
 from .bench import Bench
@@ -76,7 +76,7 @@ class _Run:
         problem = self._line.problem._replace(batch=batch)
         predictor = self._bench.predictor
         names = [c for c in self._bench.candidates(problem) if not only or c in only]
-        if self._is_drawn and not only and Candidate("torch") not in names:  # `report` compares with torch
+        if self._is_drawn and not only and TORCH not in names:  # `report` compares with torch
             names.append(STOCK)
         predicted = {candidate: predictor.predict(problem, candidate) for candidate in (*names, *forced)}
         sets = inputs.slices(self._pool, problem)
@@ -85,10 +85,11 @@ class _Run:
         for candidate in sorted(predicted, key=lambda c: (c == STOCK, predicted[c])):
             call = inputs.call_for(problem, stock) if candidate == STOCK else inputs.call_for(problem)
             result = Measurement(problem, candidate, FAILED, traced=self._line.traced)
+            to_beat = math.inf if self._is_drawn and candidate in (TORCH, STOCK) else best  # a yardstick is timed well
             if self._sound.get(candidate, True):
                 if candidate not in forced and hopeless(candidate, predicted[candidate], best):
                     result = result._replace(status=PREDICTED, wall_us=predicted[candidate])
-                elif timing := self._time(Trial(problem, candidate, call, sets, best, predicted[candidate])):
+                elif timing := self._time(Trial(problem, candidate, call, sets, to_beat, predicted[candidate])):
                     result = result._replace(status=TIMED, **timing._asdict())
                     best = min(best, timing.wall_us)
             predictor.add(result)

@@ -40,7 +40,7 @@ def hopeless(candidate: Candidate, predicted_us: float, best_us: float) -> bool:
     """Other routes get more leeway than looped ones, since they may change method as the batch grows."""
     if candidate.backend in LOOPED:
         return predicted_us > max(1000, min(4 * best_us, 20_000), 1.2 * best_us)
-    return predicted_us > max(4000, min(6 * best_us, 40_000), 2 * best_us)
+    return predicted_us > max(4000, min(6 * best_us, 40_000), 1.2 * best_us)
 
 
 def _along_batch(points: list[tuple[int, float]], batch: int, looped: bool) -> float:

@@ -12,10 +12,9 @@ from ..cuda import devices
 from ..dispatch.selection import veto
 from ..problem import Candidate, Problem
 from ..tables import measurements
-from ..tables.measurements import PREDICTED, STOCK, TIMED
+from ..tables.measurements import PREDICTED, STOCK, TIMED, TORCH
 from ..tables.reading import read_table
 from .grid import plain_problem
-from .surface import TORCH
 
 _COLOURS = {  # our own kernels are the blues
     "custom": "#004a75",

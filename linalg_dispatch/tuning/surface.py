@@ -20,11 +20,10 @@ import torch
 from torch import Tensor
 
 from ..problem import ITEMSIZE, OPS_WITH_RHS, QR_MODES, Candidate, Problem
-from ..tables.measurements import FAILED, TIMED, Measurement
+from ..tables.measurements import FAILED, TIMED, TORCH, Measurement
 from ..tables.schema import LOOPED, UNBOUNDED, Range
 from .grid import COARSE, top_batch
 
-TORCH = Candidate("torch")
 _LEAST_MARGIN, _MOST_MARGIN = 0.03, 0.25
 
 

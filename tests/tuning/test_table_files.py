@@ -97,7 +97,7 @@ def test_utf16_reads_the_same(read):
         ("op: lu_solve", "op: inv", 2, "named for lu_solve"),
         (", use: [magma]", "", 7, "lacks the key 'use'"),
         ("[magma]", "[]", 7, "use is empty"),
-        ("  gpu", "\tgpu", 4, "not valid YAML"),
+        ("  gpu", "\tgpu", 4, "indented with a tab"),
         ("Some", "So\0me", 4, "not valid YAML"),
         ("[magma]", "*nothing", 7, "names nothing"),
         ("[magma]}\n", "[magma]}\n---\nop: inv\n", 9, "a second YAML document"),
