@@ -86,7 +86,7 @@ def test_what_is_not_served_reaches_the_original_kernel(device):
             torch.linalg.inv(torch.eye(2, device=device).half())
 
 
-@each_case(ONE_AN_OP)
+@each_case([name for name in ONE_AN_OP if not name.startswith("cholesky_")])  # it declines those on a GPU
 def test_the_torch_backend_does_not_recurse(case, device):
     inputs = case.inputs(device=device)
     expected = case.function(TORCH, *inputs)

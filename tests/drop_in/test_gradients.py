@@ -174,7 +174,7 @@ def test_an_overwritten_result_is_noticed():
 def test_the_gradient_of_a_shared_matrix_is_never_expanded():
     a, b = torch.eye(32, requires_grad=True), torch.ones(1000, 32, 1)
     x = ld.solve_triangular(a, b, upper=True)
-    with torch.profiler.profile(record_shapes=True) as profile:
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU], record_shapes=True) as profile:
         x.sum().backward()
     assert_close(a.grad, torch.full((32, 32), -1000.0).triu())
     products = [event.input_shapes for event in profile.events() if event.name in ("aten::mm", "aten::bmm")]
