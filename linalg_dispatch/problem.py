@@ -25,7 +25,7 @@ ITEMSIZE = {"float32": 4, "float64": 8, "complex64": 8, "complex128": 16}
 
 # Each backend, with the variants that a table may ask for as "backend:variant".
 BACKENDS: dict[str, tuple[str, ...]] = {
-    "custom": ("packed", "spread", "streamed"),
+    "custom": ("packed", "spread", "streamed", "blocked"),
     "cublas_batched": (),
     "cusolver_batched": (),
     "triangular": (),

@@ -36,13 +36,17 @@ class Backend(ABC):
 
     @abstractmethod
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
-        """Decide all that metadata can decide. Raises BackendUnavailable if loading or compiling fails.
+        """Decide all that metadata can decide. It, or the plan, raises BackendUnavailable if code fails to load.
 
         It queues no work, since a graph may be under capture. It and the plan run with the target's device current.
         """
 
     def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan | None:
         """For the checked forms: a cheaper way to learn that all went well than reading `info` back, if any."""
+        return None
+
+    def only_if_pinned(self, problem: Problem) -> str | None:
+        """Why the dispatcher must never choose it by itself, though a user may, or None."""
         return None
 
     def note(self, problem: Problem) -> str:

@@ -1,4 +1,8 @@
-"""Our own kernels: one launch a call, on the operands as they lie, allocating the outputs and nothing else."""
+"""Our own kernels.
+
+What fits on a multiprocessor takes one launch, on the operands as they lie, and allocates only its outputs. Solves
+stream a larger matrix, and factorisations work through it in blocks.
+"""
 
 from __future__ import annotations
 
@@ -8,10 +12,10 @@ import torch
 
 from .. import torch_private
 from ..cuda import launch
-from ..kernels import catalog, launching
-from ..kernels.arguments import MAX_COUNT, address
-from ..kernels.catalog import SUBSTITUTIONS, Design
-from ..problem import OPS, Gpu, Problem
+from ..kernels import choice, launching
+from ..kernels.arguments import MAX_COUNT
+from ..kernels.catalog import SUBSTITUTIONS
+from ..problem import OPS, Problem
 from ..request import INFO_AT, Plan, Request, Tensors
 from .base import Backend, Target, WaitingPlan
 
@@ -26,12 +30,23 @@ class Custom(Backend):
             return "it needs an NVIDIA GPU"
         if max(problem.batch, problem.nrhs) > MAX_COUNT:
             return "it counts matrices and columns in 32 bits"
-        design = _design(problem, _usual_columns(problem), variant, target.gpu)
-        return design if isinstance(design, str) else None
+        if variant != "blocked":
+            design = choice.design_for(problem, variant, target.gpu)
+            if not isinstance(design, str):
+                return None
+            if variant or problem.op in SUBSTITUTIONS:
+                return design
+        from .lapack import blocked
+
+        return blocked.declines(problem, target.gpu)
 
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
         assert target.device is not None
-        run, layouts = _prepare(request, target, variant), [layout[:3] for layout in request.outputs]
+        run, layouts = _one_launch(request, target, variant), [layout[:3] for layout in request.outputs]
+        if run is None:
+            from .lapack import blocked
+
+            return blocked.plan(request, target)
         allocate = torch_private.allocator_for(target.device)
 
         def plan(operands: Tensors, out: Tensors | None) -> Tensors:
@@ -44,10 +59,12 @@ class Custom(Backend):
 
         return plan
 
-    def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan:
+    def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan | None:
         device = target.device
         assert device is not None
-        run, layouts = _prepare(request, target, variant), [layout[:3] for layout in request.outputs]
+        run, layouts = _one_launch(request, target, variant), [layout[:3] for layout in request.outputs]
+        if run is None:
+            return None
         allocate, alarm, info_at = torch_private.allocator_for(device), _alarm(), INFO_AT[request.problem.op]
 
         def plan(operands: Tensors, out: Tensors | None) -> Tensors | None:
@@ -64,60 +81,12 @@ class Custom(Backend):
         return plan
 
 
-def _prepare(request: Request, target: Target, variant: str) -> launching.Prepared:
-    problem, (device, gpu, _) = request.problem, target
+def _one_launch(request: Request, target: Target, variant: str) -> launching.Prepared | None:
+    device, gpu, _ = target
     assert device is not None
     assert gpu is not None
-    design = _design(problem, _usual_columns(problem), variant, gpu)
-    assert isinstance(design, Design)
-    layouts = request.operands + request.outputs
-    addressing = address(layouts, design.views, request.batch_shape, problem.n, _columns(problem), request.vector)
-    if problem.shared and (addressing.matrices > 1 or addressing.columns == problem.nrhs):
-        # Several matrices, each shared by a few: they have fewer columns than one that serves the whole batch.
-        closer = _design(problem, catalog.column_class(addressing.columns, problem.n), variant, gpu)
-        design = design if isinstance(closer, str) else closer
-    return launching.prepare(design, problem.dtype, problem.n, addressing, device, gpu)
-
-
-def _columns(problem: Problem) -> int:
-    """Of the result that a kernel works through in chunks."""
-    if problem.op == "qr" and problem.mode != "r":
-        return problem.rows if problem.mode == "complete" else min(problem.rows, problem.n)
-    return problem.n if problem.op == "cholesky_inverse" else problem.nrhs or 1
-
-
-def _usual_columns(problem: Problem) -> int:
-    return catalog.MANY_COLUMNS if problem.shared else catalog.column_class(_columns(problem), problem.n)
-
-
-def _design(problem: Problem, columns: int, variant: str, gpu: Gpu) -> Design | str:
-    crowded = not variant and problem.batch * problem.n**2 > 2048 * gpu.multiprocessors
-    return _choose((problem.op, 0, *problem[2:5], 0, *problem[6:]), columns, variant, crowded, gpu)
-
-
-@functools.lru_cache(maxsize=4096)
-def _choose(fields: tuple, columns: int, variant: str, crowded: bool, gpu: Gpu) -> Design | str:
-    """The design for a variant, or for the one that usually wins; or why there is none."""
-    kind = Problem(*fields)
-    if variant:
-        return _fitting(kind, columns, variant, gpu)
-    order = ["packed", "spread"] if crowded else ["spread", "packed"]
-    if kind.op in SUBSTITUTIONS:
-        order.insert(0 if kind.n > 64 and columns <= 8 else 2, "streamed")
-    designs = [_fitting(kind, columns, variant, gpu) for variant in order]
-    return next((design for design in designs if isinstance(design, Design)), designs[-1])
-
-
-def _fitting(kind: Problem, columns: int, variant: str, gpu: Gpu) -> Design | str:
-    if variant == "streamed" and kind.op not in SUBSTITUTIONS:
-        return f"only {', '.join(SUBSTITUTIONS)} can stream their matrix"
-    design = catalog.design(kind, columns, variant)
-    if design is None:
-        return f"a {kind.rows} x {kind.n} {kind.dtype} matrix does not fit in the registers of one block"
-    needed = design.shared_bytes + design.bytes_a_warp
-    if needed > gpu.shared_memory:
-        return f"it needs {needed // 1024} KiB of shared memory, and the GPU has {gpu.shared_memory // 1024}"
-    return design
+    design = "" if variant == "blocked" else choice.design_for(request.problem, variant, gpu)
+    return None if isinstance(design, str) else choice.prepare(request, design, variant, device, gpu)
 
 
 @functools.cache

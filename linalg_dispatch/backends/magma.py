@@ -42,6 +42,9 @@ class Magma(VendorBackend):
     def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
         return limits.vendor(problem, target) or limits.magma(problem, target)
 
+    def only_if_pinned(self, problem: Problem) -> str | None:
+        return None if problem.adjoint == problem.left else self.note(problem)
+
     def note(self, problem: Problem) -> str:
         if problem.adjoint == problem.left:
             return "workaround: MAGMA's transposed solve is wrong, so two triangular solves and the permutation run"

@@ -22,7 +22,8 @@ NO_TRANSPOSE, TRANSPOSE, ADJOINT = 0, 1, 2
 
 LETTERS = {torch.float32: "S", torch.float64: "D", torch.complex64: "C", torch.complex128: "Z"}
 
-# One character an argument: p for a pointer or handle, i for an int or enum. A ? stands for the dtype's letter.
+# One character an argument: p for a pointer or handle, i for an int or enum, l for a long long.
+# A ? stands for the dtype's letter.
 SIGNATURES = {
     "cudaSetDevice": "i",
     "cudaThreadExchangeStreamCaptureMode": "p",
@@ -35,6 +36,7 @@ SIGNATURES = {
     "cublas?getrsBatched": "piiipippipi",
     "cublas?getriBatched": "pipippipi",
     "cublas?matinvBatched": "pipipipi",
+    "cublas?gemmStridedBatched": "piiiiippilpilppili",
     "cublas?trsm_v2": "piiiiiippipi",
     "cublas?trsmBatched": "piiiiiippipii",
     "cublas?geqrfBatched": "piipippi",
@@ -56,7 +58,7 @@ SIGNATURES = {
     "cusolverDn?ormqr": "piiiiipippipip",
 }
 
-_C_TYPES: dict[str, Any] = {"p": ctypes.c_void_p, "i": ctypes.c_int}
+_C_TYPES: dict[str, Any] = {"p": ctypes.c_void_p, "i": ctypes.c_int, "l": ctypes.c_longlong}
 _loading = threading.Lock()
 
 

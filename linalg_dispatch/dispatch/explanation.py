@@ -107,7 +107,7 @@ def explain(
     nearest = _nearest(ranking, problem)
     if stock := nearest.pop(measurements.STOCK, None):
         remarks.append(f"For comparison, torch's own function: {_timing(stock)}.")
-    vetoes = {c: selection.veto(c, problem, target) for c in order}
+    vetoes = {c: selection.veto(c, problem, target, pin is not None) for c in order}
     pick = next((c for c in order if vetoes[c] is None), None)
     vetoes |= {c: selection.veto(c, problem, target) for c in nearest if c not in order}  # variants that lost
     note = get_backend(pick.backend).note(problem) if pick and target.gpu else ""

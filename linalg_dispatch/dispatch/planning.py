@@ -20,6 +20,8 @@ from .selection import candidates, veto
 
 MAX_PLANS = 4096
 
+Reasons = dict[Candidate, str]
+
 # Call signature -> what to run. Only whole-dict operations touch it, so threads need no lock.
 plans: dict[Hashable, Callable[..., Any]] = {}
 tables.on_reload(plans.clear)
@@ -42,7 +44,7 @@ def make_plan(request: Request, device: torch.device, pin: Candidate | None, che
 
 def raise_on_failure(info: torch.Tensor, api_name: str) -> None:
     try:
-        torch_private.check_info(info, api_name)
+        torch_private.check_info(info.cpu(), api_name)  # one copy and one wait, where torch would launch a reduction
     except RuntimeError as error:
         if "is zero and using it" not in str(error):
             raise
@@ -50,43 +52,56 @@ def raise_on_failure(info: torch.Tensor, api_name: str) -> None:
         raise torch.linalg.LinAlgError(str(error)) from None
 
 
-def _select(request: Request, target: Target, pin: Candidate | None, checked_as: str) -> Plan:
-    problem = request.problem
-    reasons: dict[Candidate, str] = {}
+def _select(
+    request: Request, target: Target, pin: Candidate | None, checked_as: str, failed: Reasons | None = None
+) -> Plan:
+    """`failed` holds the candidates whose code did not load."""
+    problem, reasons = request.problem, dict(failed or ())
     for candidate in candidates(problem, target, pin):
-        reason = veto(candidate, problem, target)
-        if reason is None:
-            try:
-                plan = _build(candidate, request, target, checked_as)
-            except BackendUnavailable as error:
-                reason = str(error)
-                if pin is None:
-                    warn_once(f"backend {candidate.backend} failed, so the next runs: {error}", candidate.backend)
-            else:
-                return _safe_under_capture(plan, candidate, request, target, pin, checked_as)
-        reasons[candidate] = reason
+        if reason := reasons.get(candidate) or veto(candidate, problem, target, pin is not None):
+            reasons[candidate] = reason
+        else:
+            return _with_fallback(candidate, request, target, pin, checked_as, reasons)
     who = "no backend can" if pin is None else "the pinned backend cannot"
     shape = f"{problem.batch} x {problem.rows} x {problem.n} {problem.dtype}"
     listed = "".join(f"\n  {candidate}: {reason}" for candidate, reason in reasons.items())
     raise NoBackendError(f"{who} run {problem.op} on {shape} on {target.device}:{listed}")
 
 
-def _build(candidate: Candidate, request: Request, target: Target, checked_as: str) -> Plan:
-    name, variant = candidate
+def _with_fallback(
+    candidate: Candidate, request: Request, target: Target, pin: Candidate | None, checked_as: str, reasons: Reasons
+) -> Plan:
+    """The candidate's plan, traced. If its code fails to load, now or at the first run, the next candidate's."""
+    (name, variant), problem = candidate, request.problem
     backend = get_backend(name)
-    call = Call(request.problem.op, name, variant, backend.note(request.problem), request.problem)
-    if checked_as:
-        full_plan = functools.partial(backend.plan, request, target, variant)
-        plan = _checked(backend.waiting_plan(request, target, variant), full_plan, INFO_AT[call.op], checked_as)
-    else:
-        plan = backend.plan(request, target, variant)
 
-    def traced(operands: Tensors, out: Tensors | None) -> Tensors:
-        if traces:
-            record(call)
-        return plan(operands, out)
+    def next_plan(error: BackendUnavailable) -> Plan:
+        if pin is None:
+            warn_once(f"backend {name} failed, so the next one runs: {error}", topic=name)
+        return _select(request, target, pin, checked_as, {**reasons, candidate: str(error)})
 
-    return traced
+    try:
+        if checked_as:
+            full_plan = functools.partial(backend.plan, request, target, variant)
+            plan = _checked(backend.waiting_plan(request, target, variant), full_plan, INFO_AT[problem.op], checked_as)
+        else:
+            plan = backend.plan(request, target, variant)
+    except BackendUnavailable as error:
+        return next_plan(error)
+    successor: Plan | None = None
+
+    def run(operands: Tensors, out: Tensors | None) -> Tensors:
+        nonlocal successor
+        if successor is None:
+            if traces:
+                record(Call(problem.op, name, variant, backend.note(problem), problem))
+            try:
+                return plan(operands, out)
+            except BackendUnavailable as error:
+                successor = next_plan(error)
+        return successor(operands, out)
+
+    return _safe_under_capture(run, candidate, request, target, pin, checked_as)
 
 
 def _checked(waiting: WaitingPlan | None, make_full_plan: Callable[[], Plan], info_at: int, api_name: str) -> Plan:

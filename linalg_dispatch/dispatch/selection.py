@@ -20,12 +20,13 @@ def candidates(problem: Problem, target: Target, pin: Candidate | None) -> tuple
     return tables.lookup(target.gpu, problem).candidates + _EVERY_BACKEND
 
 
-def veto(candidate: Candidate, problem: Problem, target: Target) -> str | None:
+def veto(candidate: Candidate, problem: Problem, target: Target, is_pinned: bool = False) -> str | None:
     """Why the candidate must not run the problem, or None."""
     backend = get_backend(candidate.backend)
     if problem.op not in backend.ops:
         return f"it has no {problem.op}"
-    reason = backend.declines(problem, target, candidate.variant)
-    if reason is None and target.device is not None:
-        return backend.missing()
-    return reason
+    return (
+        backend.declines(problem, target, candidate.variant)
+        or (None if is_pinned else backend.only_if_pinned(problem))
+        or (None if target.device is None else backend.missing())
+    )

@@ -18,7 +18,8 @@ struct Strides {
 struct Arguments {
   void* data[config::TENSORS];  // the operands, then the outputs
   int* alarm;                   // a word of host memory to set if a matrix fails, or null
-  Offset order;                 // of the matrix, for the kernel that is not compiled for one size
+  // For the kernels that are not compiled for one size, or that work on a panel: its size and its place on the diagonal.
+  Offset rows, width, start;
   Offset matrices, columns;     // each below 2^31
   Offset batch_sizes[config::BATCH_DIMS], column_sizes[config::COLUMN_DIMS];  // fastest first
   Strides strides[config::TENSORS];
@@ -59,5 +60,12 @@ struct Tensor {
     return NEGATED ? -value : value;
   }
 };
+
+// Writes `info`, counted within the panel, unless an earlier panel has failed. A whole matrix is a panel at 0.
+template <int SLOT>
+INLINE void store_info(const Arguments& arguments, unsigned matrix, int info) {
+  int& stored = *Tensor<SLOT, int>{arguments}.matrix(matrix);
+  if (arguments.start == 0 || stored == 0) stored = info == 0 ? 0 : static_cast<int>(arguments.start) + info;
+}
 
 INLINE T not_a_number() { return T{1} * static_cast<Real>(__int_as_float(0x7fffffff)); }

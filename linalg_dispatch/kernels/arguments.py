@@ -35,11 +35,14 @@ def rhs(transposed: bool) -> View:
 
 
 class Addressing(NamedTuple):
+    rows: int
     matrices: int
     columns: int
     traits: tuple[int, ...]  # what the kernel is compiled for, named by TRAITS
     packed: bytes  # the argument, after its pointers
 
+
+Panel = tuple[int, int, int]  # rows, width, and place on the diagonal
 
 TRAITS = ("TENSORS", "BATCH_DIMS", "COLUMN_DIMS", "ROW_MAJOR", "DENSE", "CONJUGATED", "NEGATED")
 
@@ -48,7 +51,12 @@ Dimension = tuple[int, list[int]]
 
 
 def address(
-    layouts: Sequence[Layout], views: Sequence[View], batch_shape: tuple[int, ...], order: int, columns: int, vector: bool
+    layouts: Sequence[Layout],
+    views: Sequence[View],
+    batch_shape: tuple[int, ...],
+    panel: Panel,
+    columns: int,
+    vector: bool = False,
 ) -> Addressing:
     """`columns` is the number of right-hand sides a matrix, and `vector` says that they lack their last dimension."""
     cores, column_strides, batch_strides = [], [], []
@@ -82,7 +90,7 @@ def address(
     batch = batch or [(1, [0] * len(views))]
     folded = folded or [(1, column_strides)]
 
-    words = [order, matrices, columns]
+    words = [*panel, matrices, columns]
     words += [size for size, _ in batch + folded]
     row_major = dense = conjugated = negated = 0
     for slot, (rows, row_stride, cols, column_stride) in enumerate(cores):
@@ -105,7 +113,7 @@ def address(
         if layout.neg:
             negated |= bit
     traits = (len(views), len(batch), len(folded), row_major, dense, conjugated, negated)
-    return Addressing(matrices, columns, traits, struct.pack(f"{len(words)}q", *words))
+    return Addressing(panel[0], matrices, columns, traits, struct.pack(f"{len(words)}q", *words))
 
 
 def _append(dimensions: list[Dimension], size: int, steps: list[int]) -> None:

@@ -12,7 +12,7 @@ from ..problem import ITEMSIZE, Problem
 from . import shapes
 from .arguments import COLUMN_VALUES, MATRIX, PIVOTS, SCALAR, UNUSED, View, rhs
 from .shapes import Family, Work
-from .teams import block_of, ceil_div, resident_blocks
+from .teams import Block, Team, block_of, ceil_div, resident_blocks
 
 FOLDER = Path(__file__).parent
 SUBSTITUTIONS = ("lu_solve", "cholesky_solve", "cholesky_inverse", "solve_triangular")
@@ -58,6 +58,18 @@ def design(kind: Problem, columns: int, variant: str) -> Design | None:
     if variant == "streamed":
         return _streamed(kind, columns)
     return _DESIGNERS[kind.op](kind, columns, variant)
+
+
+def team_constants(team: Team, block: Block, registers: int) -> Constants:
+    """What team.cuh needs."""
+    return {
+        "TEAM_ROWS": team.rows,
+        "TEAM_COLUMNS": team.columns,
+        "THREADS": block.threads,
+        "MIN_BLOCKS": resident_blocks(block, registers),
+        "TILE_ELEMENTS": block.tile_elements,
+        "SCRATCH_BYTES": block.scratch_bytes,
+    }
 
 
 def _lu_factor(p: Problem, columns: int, variant: str) -> Design | None:
@@ -163,17 +175,8 @@ def _on_chip(
     rows, own_columns = team.share(work.m, work.n)
     # Right-hand sides take the registers that the matrix has left, or a few if it is tiny.
     rhs_tile = min(ceil_div(max(columns, 1), team.columns), max(own_columns, 64 // (rows * work.itemsize)))
-    constants = constants | {
-        "M": m,
-        "N": n,
-        "TEAM_ROWS": team.rows,
-        "TEAM_COLUMNS": team.columns,
-        "RHS_TILE": rhs_tile,
-        "THREADS": block.threads,
-        "MIN_BLOCKS": resident_blocks(block, family.registers(work, team)),
-        "TILE_ELEMENTS": block.tile_elements,
-        "SCRATCH_BYTES": block.scratch_bytes,
-    }
+    constants = constants | team_constants(team, block, family.registers(work, team))
+    constants |= {"M": m, "N": n, "RHS_TILE": rhs_tile}
     source, chunk = FOLDER / f"{name}.cu", rhs_tile * team.columns
     return Design(source, tuple(constants.items()), views, block.threads, block.matrices, chunk, block.shared_bytes)
 

@@ -3,6 +3,7 @@
 // Rows never move, because registers cannot be indexed at run time. Each row carries the position that LAPACK's swaps
 // would have given it, and goes there when the result is written.
 #pragma once
+#include "pivoting.cuh"
 #include "tile.cuh"
 
 enum class Sweep {
@@ -141,40 +142,13 @@ struct Elimination {
     }
   }
 
-  // The position of the first largest entry at or below position k. It is valid in the threads that own the column.
-  // Magnitudes are compared as integers, a word at a time: that order is total, so NaN too yields a valid position.
+  // The position of the pivot. It is valid in the threads that own the column.
   INLINE int choose_pivot(const T (&column)[R], int k, bool owns) const {
     if constexpr (!PIVOTING) return k;
-    int key[R];
-#pragma unroll
-    for (int r = 0; r < R; ++r) key[r] = position[r] >= k ? high_word(size_of(column[r])) : -1;
-    int best = largest(key, owns);
-    if constexpr (sizeof(Real) == 8) {
-      int low[R];
-#pragma unroll
-      for (int r = 0; r < R; ++r) low[r] = key[r] == best ? __double2loint(size_of(column[r])) ^ LOWEST : LOWEST;
-      const int best_low = largest(low, owns);
-#pragma unroll
-      for (int r = 0; r < R; ++r) key[r] = low[r] == best_low ? key[r] : -1;
-    }
-#pragma unroll
-    for (int r = 0; r < R; ++r) key[r] = key[r] == best ? -position[r] : LOWEST;
-    return -largest(key, owns);
-  }
-
-  static constexpr int LOWEST = -0x7fffffff - 1;
-
-  // LAPACK's |re| + |im|, but for a sign that `high_word` drops.
-  INLINE static Real size_of(T x) { return sizeof(T) == sizeof(Real) ? real_part(x) : abs1(x); }
-  INLINE static int high_word(float size) { return __float_as_int(size) & 0x7fffffff; }
-  INLINE static int high_word(double size) { return __double2hiint(size) & 0x7fffffff; }
-
-  INLINE static int largest(const int (&key)[R], bool owns) {
-    int best = key[0];
-#pragma unroll
-    for (int r = 1; r < R; ++r) best = max(best, key[r]);
-    // A warp that works on one matrix can use the hardware's reduction: one instruction in place of five shuffles.
-    if constexpr (Team::SIZE >= 32 && Team::ROWS > 2) return warp_max(Team::ROWS == 32 || owns ? best : LOWEST);
-    else return Team::reduce(best, [](int x, int y) { return max(x, y); });
+    return first_largest(column, position, k, [&](int key) {
+      // A warp that works on one matrix can use the hardware's reduction: one instruction in place of five shuffles.
+      if constexpr (Team::SIZE >= 32 && Team::ROWS > 2) return warp_max(Team::ROWS == 32 || owns ? key : LOWEST_KEY);
+      else return Team::reduce(key, [](int x, int y) { return max(x, y); });
+    });
   }
 };

@@ -16,11 +16,15 @@ struct Householder {
   const Packed packed{team.tile_memory(team.seat)};
   T* const tau = team.scratch<Scratch>(team.seat).tau;
 
-  // Ends with a barrier.
   template <int SLOT>
   INLINE void factor() const {
     T a[R][C];
     load_matrix<SLOT, M, N>(team, a);
+    factor(a);
+  }
+
+  // Ends with a barrier.
+  INLINE void factor(T (&a)[R][C]) const {
     along_diagonal<STEPS>([&](auto start, int k) {
       constexpr int TOP = decltype(start)::value / Team::ROWS, K = decltype(start)::value / Team::COLUMNS;
       if (team.warp_has_column(k % Team::COLUMNS)) make_reflector<TOP, K>(a, k);

@@ -26,7 +26,7 @@ struct Pass {
   Unknowns* const x;
   T* const tile;  // this warp's
 
-  const int n = static_cast<int>(arguments.order), bands = ceil_div(n, 32);
+  const int n = static_cast<int>(arguments.rows), bands = ceil_div(n, 32);
   const int lane = threadIdx.x % 32, warp = warp_index(), warps = blockDim.x / 32;
 
   // Bands are numbered in the order in which they are solved.
@@ -125,7 +125,7 @@ struct Pass {
 // The row of B that LAPACK's swaps bring to each position. Returns whether all pivots are in range; one that is not
 // swaps nothing, so that no access goes astray.
 INLINE bool find_origins(const Arguments& arguments, int* pivots, int* origin) {
-  const unsigned n = static_cast<unsigned>(arguments.order);
+  const unsigned n = static_cast<unsigned>(arguments.rows);
   const Tensor<PIVOTS, int> given{arguments};
   bool in_range = true;
   for (unsigned k = threadIdx.x; k < n; k += blockDim.x) {
@@ -152,7 +152,7 @@ INLINE bool find_origins(const Arguments& arguments, int* pivots, int* origin) {
 
 KERNEL substitute_streamed(const Arguments arguments) {
   wait_for_previous_kernel();
-  const int n = static_cast<int>(arguments.order), padded = ceil_div(n, 32) * 32;
+  const int n = static_cast<int>(arguments.rows), padded = ceil_div(n, 32) * 32;
   const unsigned columns = static_cast<unsigned>(arguments.columns);
   Unknowns* const x = reinterpret_cast<Unknowns*>(shared_memory());
   T* const tiles = reinterpret_cast<T*>(x + padded);

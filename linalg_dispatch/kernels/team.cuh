@@ -89,7 +89,7 @@ struct Team {
   template <int SLOT>
   INLINE void report(int info) const {
     if (!leads() || blockIdx.y != 0) return;
-    if (!arguments.alarm) *Tensor<SLOT, int>{arguments}.matrix(matrix) = info;
+    if (!arguments.alarm) store_info<SLOT>(arguments, matrix, info);
     else if (info != 0) *arguments.alarm = 1;
   }
 };

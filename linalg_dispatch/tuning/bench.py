@@ -66,16 +66,19 @@ class Bench:
         return inputs.bytes_needed(problem) <= self._memory
 
     def _plan(self, problem: Problem, candidate: Candidate) -> bool:
-        """It launches nothing, so that a kernel that crashes does so later, alone, and can be named."""
+        """Only a blocked plan must run to compile. Any other kernel that crashes does so later, and can be named."""
         if self.watch.out_of_time():
             return False
         with contextlib.suppress(Exception):  # the check meets the same error, and reports it
             describe = DESCRIBE[problem.op]
             names = inspect.signature(describe).parameters
             options = {name: getattr(problem, name) for name in names if name in Problem._fields}
-            request = describe(*map(layout_of, inputs.operands(problem, self.device)), **options)
+            operands = inputs.operands(problem, self.device)
+            request = describe(*map(layout_of, operands), **options)
             assert request is not None
-            planning.make_plan(request, self.device, candidate, "lstsq" if problem.op == "lstsq" else "")
+            plan = planning.make_plan(request, self.device, candidate, "")
+            if candidate.variant == "blocked":
+                plan(tuple(operands), None)
             return True
         return False
 

@@ -14,7 +14,7 @@ from unittest import mock
 import torch
 
 from linalg_dispatch import torch_private
-from linalg_dispatch.cuda import devices, launch
+from linalg_dispatch.cuda import devices, gemm, launch
 from linalg_dispatch.dispatch import planning
 
 H100 = devices.gpu_named("H100")
@@ -46,7 +46,9 @@ def _build(program):
         with tempfile.TemporaryDirectory(dir=_BUILT) as folder:
             for name, text in files.items():
                 Path(folder, name).write_text(text)
-            built = subprocess.run(["g++", *_FLAGS, "main.cpp", "-o", "a.so"], cwd=folder, capture_output=True, text=True)
+            built = subprocess.run(
+                ["g++", *_FLAGS, "main.cpp", "-o", "a.so"], cwd=folder, capture_output=True, text=True
+            )
             assert built.returncode == 0, built.stderr[:4000]
             Path(folder, "a.so").replace(library)
     return ctypes.PyDLL(str(library))  # holds the interpreter's lock, since the emulator's state is global
@@ -80,12 +82,27 @@ def _poisoned(shape, strides, dtype):
     return tensor
 
 
+def _subtraction(c, a, b, adjoint, device):
+    def view(address, layout):
+        span = sum((size - 1) * stride for size, stride in zip(layout.shape, layout.strides, strict=True)) + 1
+        memory = (ctypes.c_char * (span * layout.dtype.itemsize)).from_address(address)
+        return torch.frombuffer(memory, dtype=layout.dtype).as_strided(layout.shape, layout.strides)
+
+    def run(addresses):
+        result, left, right = map(view, addresses, (c, a, b))
+        with torch.autocast("cpu", enabled=False):
+            result -= left @ (right.mH if adjoint else right)
+
+    return run
+
+
 @contextlib.contextmanager
 def emulated_gpu(gpu=H100):
     """Inside, the CPU passes for that GPU, and backend `custom` runs on the emulator."""
     with (
         mock.patch.object(devices, "gpu_of", lambda device: gpu if device.type == "cpu" else None),
         mock.patch.object(launch, "load", EmulatedKernel),
+        mock.patch.object(gemm, "subtraction", _subtraction),
         mock.patch.object(launch, "wait", lambda device: None),
         mock.patch.object(torch_private, "allocator_for", lambda device: _poisoned),
     ):

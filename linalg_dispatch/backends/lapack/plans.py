@@ -29,10 +29,10 @@ def _factoring(staging: Staging, routines: Routines, lu_at: int | None, info_at:
         (lu, lus), (pivots, swaps), (info, infos) = lu_work.new(out), pivots_work.new(out), info_work.new(out)
         lu.copy_(distinct(operands[0]))
         routines.getrf(lus, swaps if problem.pivot else None, infos)
-        if problem.pivot:
-            swaps.clamp_(1, problem.rows)  # a search among NaNs need not find a row, and the solves trust the pivots
-        else:
+        if not problem.pivot:
             swaps.copy_(torch.arange(1, steps + 1, dtype=swaps.dtype, device=swaps.device))
+        elif not routines.exact:
+            swaps.clamp_(1, problem.rows)  # a search among NaNs need not find a row, and the solves trust the pivots
         return lu_work.result(lu, out), pivots_work.result(pivots, out), info_work.result(info, out), lus, swaps
 
     return run
@@ -94,7 +94,7 @@ def _determinant(staging: Staging, routines: Routines) -> Plan:
     factor = _factoring(staging, routines, None, None)
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
-        outputs = results.determinant(problem, operands[0], lambda a: factor((a,), None)[:3])
+        outputs = results.determinant(problem, operands[0], lambda a: factor((a,), None)[:3], routines.exact)
         return tuple([staging.conform(at, output) for at, output in enumerate(outputs)])
 
     return run
@@ -111,7 +111,9 @@ def _cholesky(staging: Staging, routines: Routines) -> Plan:
             routines.potrf(stack.mT, not upper, infos)
         else:
             routines.potrf(stack, upper, infos)
-        results.report_nan(stack.triu_() if upper else stack.tril_(), infos)
+        triangle = stack.triu_() if upper else stack.tril_()
+        if not routines.exact:
+            results.report_nan(triangle, infos)
         return factor_work.result(factor, out), info_work.result(info, out)
 
     return run

@@ -14,6 +14,8 @@ class Routines:
     `pivots` and `tau` are contiguous, of shape (count, k), and `info` of shape (count,).
     """
 
+    exact = False  # True if they survive subnormal pivots, report NaN and keep pivots in range, and so need no repair
+
     def getrf(self, a: Tensor, pivots: Tensor | None, info: Tensor) -> None:
         """Without `pivots`, no rows are swapped."""
         raise NotImplementedError

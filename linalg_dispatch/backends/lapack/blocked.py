@@ -1,0 +1,199 @@
+"""The routines on our own kernels, for matrices too large for one: a panel at a time, with cuBLAS's matrix products.
+
+A routine works out its launches once for a layout, as a schedule, and then only replays them at new addresses.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ...cuda import gemm
+from ...kernels import choice, launching, panels
+from ...kernels.arguments import Panel, address
+from ...kernels.catalog import SUBSTITUTIONS, Design
+from ...problem import Gpu, Problem
+from ...request import DTYPE_NAMES, Layout, Plan, Request, layout_of
+from ..base import Target
+from . import plans
+from .routines import Routines, set_identity
+
+_SMALLEST = 32
+_CHOLESKY_WIDTHS = (128, 64, 32)
+
+
+class Part(NamedTuple):
+    """A piece of one of a routine's stacks."""
+
+    stack: int  # which
+    layout: Layout
+    offset: int = 0  # bytes
+
+    def cut(self, *ranges: tuple[int, int]) -> Part:
+        """The first and the end index along each dimension after the batch."""
+        shape = (self.layout.shape[0], *(end - first for first, end in ranges))
+        skipped = sum(first * stride for (first, _), stride in zip(ranges, self.layout.strides[1:], strict=True))
+        return Part(self.stack, self.layout._replace(shape=shape), self.offset + skipped * self.layout.dtype.itemsize)
+
+    def conj(self) -> Part:
+        return self._replace(layout=self.layout._replace(conj=True))
+
+
+Step = tuple[launching.Prepared, Sequence[Part]]
+
+
+def declines(problem: Problem, gpu: Gpu) -> str | None:
+    if problem.op in SUBSTITUTIONS:
+        return "only factorisations work in blocks"
+    if max(problem.rows, problem.n) <= _SMALLEST:
+        return f"up to {_SMALLEST} rows and columns, one kernel is faster"
+    if problem.op in ("qr", "lstsq"):
+        rows = max(problem.rows, problem.n) if problem.op == "lstsq" else problem.rows
+        fits = panels.qr_width(rows, problem.dtype, gpu) is not None
+    else:
+        rows = problem.rows
+        fits = rows <= 4096 if problem.op == "cholesky" else panels.lu_width(rows, problem.dtype) is not None
+    return None if fits else f"a {problem.dtype} panel of {rows} rows does not fit on one multiprocessor"
+
+
+def plan(request: Request, target: Target) -> Plan:
+    """A schedule is made on its first run, which is also when its kernels are compiled."""
+    assert target.device is not None
+    assert target.gpu is not None
+    return plans.plan(request, target.device, Blocked(target.device, target.gpu))
+
+
+class Blocked(Routines):
+    exact = True
+
+    def __init__(self, device: torch.device, gpu: Gpu) -> None:
+        self.device, self.gpu = device, gpu
+        self._schedule = functools.cache(lambda make, parts, options: list(make(*parts, *options)))
+
+    def getrf(self, a: Tensor, pivots: Tensor | None, info: Tensor) -> None:
+        count, rows, n = a.shape
+        swaps = info.new_empty((count, min(rows, n))) if pivots is None else pivots
+        self._run(self._getrf, (a, swaps, info, info.new_empty((count, 64))), pivots is not None)
+
+    def potrf(self, a: Tensor, upper: bool, info: Tensor) -> None:
+        self._run(self._potrf, (a.mT if upper else a, info))
+
+    def geqrf(self, a: Tensor, tau: Tensor) -> None:
+        self._run(self._geqrf, (a, tau))
+
+    def orgqr(self, q: Tensor, tau: Tensor) -> None:
+        reflectors = q[:, :, : tau.shape[1]].mT.clone(memory_format=torch.contiguous_format).mT
+        self._run(self._ormqr, (reflectors, tau, set_identity(q)), False, True)
+
+    def ormqr(self, a: Tensor, tau: Tensor, b: Tensor, adjoint: bool) -> None:
+        self._run(self._ormqr, (a, tau, b), adjoint, False)
+
+    def trsm(self, a: Tensor, b: Tensor, upper: bool, unit: bool = False) -> None:
+        self._run(self._trsm, (a, b), upper, unit)
+
+    def getrs(self, lu: Tensor, pivots: Tensor, b: Tensor, transpose: bool) -> None:
+        self._run(self._getrs, (lu.conj() if transpose else lu, pivots, b), transpose)
+
+    def _run(self, make: Callable[..., Iterator[Step]], stacks: tuple[Tensor, ...], *options: bool) -> None:
+        parts = tuple(Part(at, layout_of(stack)) for at, stack in enumerate(stacks))
+        starts = [stack.data_ptr() for stack in stacks]
+        for launch, pieces in self._schedule(make, parts, options):
+            launch([starts[piece.stack] + piece.offset for piece in pieces] + [0])
+
+    # The schedules.
+
+    def _getrf(self, a: Part, pivots: Part, info: Part, moves: Part, pivoting: bool) -> Iterator[Step]:
+        """Right-looking: factor a panel, swap and solve along its rows, update all that is below and to the right."""
+        (_, rows, n), dtype = a.layout.shape, DTYPE_NAMES[a.layout.dtype]
+        width = panels.lu_width(rows, dtype)
+        assert width is not None
+        for start in range(0, min(rows, n), width):
+            end = min(start + width, n)
+            panel = (rows - start, end - start, start)
+            parts = (a.cut((start, rows), (start, end)), pivots.cut((start, min(end, rows))), info, moves)
+            yield self._kernel(panels.lu_panel(rows, rows - start, dtype, pivoting), parts, panel)
+            if others := n - (end - start):
+                yield self._kernel(panels.lu_row_block(width), (a.cut((start, rows), (0, n)), moves), panel, others)
+            if end < min(rows, n):
+                left, top = a.cut((end, rows), (start, end)), a.cut((start, end), (end, n))
+                yield self._subtract(a.cut((end, rows), (end, n)), left, top, adjoint=False)
+
+    def _potrf(self, a: Part, info: Part) -> Iterator[Step]:
+        """Left-looking, so that the products stay within the lower triangle."""
+        count, n, _ = a.layout.shape
+        whole = Problem("cholesky", count, n, n, DTYPE_NAMES[a.layout.dtype])
+        fitting = (w for w in _CHOLESKY_WIDTHS if isinstance(self._design(whole._replace(n=w, rows=w)), Design))
+        width = next(fitting)
+        for start in range(0, n, width):
+            end = min(start + width, n)
+            if start:
+                done, top = a.cut((start, n), (0, start)), a.cut((start, end), (0, start))
+                yield self._subtract(a.cut((start, n), (start, end)), done, top, adjoint=True)
+            corner = a.cut((start, end), (start, end))
+            yield self._op("cholesky", (corner,), (corner, info), start=start)
+            if end < n:  # X L^H = B is conj(L) X^T = B^T
+                below = a.cut((end, n), (start, end))
+                (_, rows, columns), (step, down, across) = below.layout[:2]
+                turned = below._replace(layout=Layout((count, columns, rows), (step, across, down), a.layout.dtype))
+                yield self._op("solve_triangular", (corner.conj(), turned), (turned,), nrhs=rows)
+
+    def _geqrf(self, a: Part, tau: Part) -> Iterator[Step]:
+        (_, rows, n), dtype, width = a.layout.shape, DTYPE_NAMES[a.layout.dtype], self._qr_width(a)
+        for start in range(0, min(rows, n), width):
+            end = min(start + width, n)
+            parts = (a.cut((start, rows), (start, end)), tau.cut((start, min(end, rows))))
+            yield self._kernel(panels.qr_panel(rows - start, width, dtype), parts, (rows - start, end - start, start))
+            if end < n:
+                yield self._reflect(a, tau, start, a.cut((start, rows), (end, n)), adjoint=True)
+
+    def _ormqr(self, a: Part, tau: Part, b: Part, adjoint: bool, from_identity: bool) -> Iterator[Step]:
+        _, rows, columns = b.layout.shape
+        starts = range(0, tau.layout.shape[1], self._qr_width(a))
+        for start in starts if adjoint else reversed(starts):
+            yield self._reflect(a, tau, start, b.cut((start, rows), (start if from_identity else 0, columns)), adjoint)
+
+    def _trsm(self, a: Part, b: Part, upper: bool, unit: bool) -> Iterator[Step]:
+        yield self._op("solve_triangular", (a, b), (b,), nrhs=b.layout.shape[2], upper=upper, unitriangular=unit)
+
+    def _getrs(self, lu: Part, pivots: Part, b: Part, adjoint: bool) -> Iterator[Step]:
+        yield self._op("lu_solve", (lu, pivots, b), (b,), nrhs=b.layout.shape[2], adjoint=adjoint)
+
+    # Their steps.
+
+    def _qr_width(self, a: Part) -> int:
+        width = panels.qr_width(a.layout.shape[1], DTYPE_NAMES[a.layout.dtype], self.gpu)
+        assert width is not None
+        return width
+
+    def _reflect(self, a: Part, tau: Part, start: int, x: Part, adjoint: bool) -> Step:
+        (_, rows, columns), width = x.layout.shape, self._qr_width(a)
+        end = min(start + width, tau.layout.shape[1])
+        parts = (a.cut((start, start + rows), (start, end)), tau.cut((start, end)), x)
+        design = panels.qr_apply(rows, width, DTYPE_NAMES[a.layout.dtype], adjoint)
+        return self._kernel(design, parts, (rows, end - start, start), columns)
+
+    def _kernel(self, design: Design, parts: Sequence[Part], panel: Panel, columns: int = 1) -> Step:
+        first = parts[0].layout
+        addressing = address([part.layout for part in parts], design.views, first.shape[:1], panel, columns)
+        # These kernels take column-major work arrays alone, so one compiled form serves every panel.
+        addressing = addressing._replace(traits=(*addressing.traits[:3], 0, 0, 0, 0))
+        return launching.prepare(design, DTYPE_NAMES[first.dtype], addressing, self.device, self.gpu), parts
+
+    def _op(self, op: str, operands: Sequence[Part], outputs: Sequence[Part], start: int = 0, **fields: int) -> Step:
+        """A whole op on one kernel. All of them can work in place."""
+        (count, n, _), _, dtype = operands[0].layout[:3]
+        problem = Problem(op, count, n, n, DTYPE_NAMES[dtype])._replace(**fields)  # type: ignore[arg-type]
+        design = self._design(problem)
+        assert isinstance(design, Design), design
+        request = Request(problem, (count,), *(tuple(part.layout for part in parts) for parts in (operands, outputs)))
+        return choice.prepare(request, design, "", self.device, self.gpu, start), (*operands, *outputs)
+
+    def _design(self, problem: Problem) -> Design | str:
+        return choice.design_for(problem, "", self.gpu)
+
+    def _subtract(self, c: Part, a: Part, b: Part, adjoint: bool) -> Step:
+        return gemm.subtraction(c.layout, a.layout, b.layout, adjoint, self.device), (c, a, b)

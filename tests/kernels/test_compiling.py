@@ -1,0 +1,101 @@
+"""The kernels compile for each architecture, stay in registers, and are cached safely. None of it needs a GPU."""
+
+import re
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from unittest import mock
+
+import pytest
+import torch
+
+import linalg_dispatch as ld
+from linalg_dispatch.backends.base import Target
+from linalg_dispatch.cuda import cache, devices, launch, nvrtc
+from linalg_dispatch.dispatch.selection import veto
+from linalg_dispatch.errors import BackendUnavailable, DispatchWarning
+from linalg_dispatch.kernels.catalog import FOLDER
+from linalg_dispatch.problem import Candidate, Problem
+from tests.emulator import emulated_gpu
+from tests.oracle import DTYPES, inputs, run
+
+HOPPER = (9, 0)
+ON_CHIP = ("lu_factor", "solve", "inv", "slogdet", "cholesky", "lu_solve", "qr", "lstsq")
+ROUTES = [*[(op, "packed") for op in ON_CHIP], ("lu_solve", "streamed"), ("lu_factor", "blocked"), ("qr", "blocked")]
+
+
+def programs_of(op, variant, n, dtype):
+    """What a call would compile."""
+    with emulated_gpu(), mock.patch.object(launch, "load") as load, ld.use_backend(f"custom:{variant}"):
+        operands = inputs(op, 2, n, dtype, torch.device("cpu"))
+        with mock.patch("linalg_dispatch.dispatch.planning.raise_on_failure"):
+            run(op, operands)
+    return list(dict.fromkeys(call.args[0] for call in load.call_args_list))
+
+
+@pytest.fixture
+def program():
+    return programs_of("cholesky", "packed", 2, torch.float32)[0]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("LINALG_DISPATCH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def test_the_routes_here_reach_every_source():
+    reached = {program.source for route in ROUTES for program in programs_of(*route, 40, torch.float32)}
+    assert reached == set(FOLDER.glob("*.cu"))
+
+
+@pytest.mark.parametrize("capability", [(8, 0), HOPPER, (10, 0)], ids=str)
+@pytest.mark.parametrize(("op", "variant"), ROUTES)
+def test_every_kernel_compiles_and_keeps_its_arrays_in_registers(op, variant, capability):
+    dtype = DTYPES[(ROUTES.index((op, variant)) + capability[0]) % 4]
+    for program in programs_of(op, variant, 40 if variant == "blocked" else 12, dtype):
+        compiled = nvrtc.compile_program(program, capability)
+        assert compiled.cubin.startswith(b"\x7fELF")
+        # A few words may spill under a tight register limit. An array in local memory is hundreds of bytes.
+        assert int(re.search(r"(\d+) bytes stack frame", compiled.report)[1]) <= 96, compiled.report
+
+
+def test_a_kernel_declines_on_a_gpu_with_too_little_shared_memory():
+    problem, packed = Problem("inv", 10, 128, 128, "float64"), Candidate("custom", "packed")
+    assert veto(packed, problem, Target(None, devices.gpu_named("H100"))) is None
+    assert "KiB of shared memory, and the GPU has 99" in veto(packed, problem, Target(None, devices.gpu_named("L40S")))
+
+
+def test_a_compile_error_names_the_file_and_the_cause(program):
+    with pytest.raises(BackendUnavailable, match=r"(?s)cholesky\.cu.*has no member"):
+        nvrtc.compile_program(program._replace(constants=()), HOPPER)
+
+
+def test_a_second_use_reads_the_cache(program, folder):
+    first = cache.cubin_of(program, HOPPER)
+    with mock.patch.object(nvrtc, "compile_program", side_effect=AssertionError("compiled again")):
+        assert cache.cubin_of(program, HOPPER) == first
+    assert cache.cubin_of(program, (8, 0)) != first
+
+
+@pytest.mark.parametrize("damage", [lambda entry: b"", lambda entry: entry[:-100], lambda entry: entry[:-1] + b"\xff"])
+def test_a_damaged_entry_is_rebuilt(program, folder, damage):
+    cubin = cache.cubin_of(program, HOPPER)
+    (path,) = folder.iterdir()
+    entry = path.read_bytes()
+    path.write_bytes(damage(entry))
+    assert cache.cubin_of(program, HOPPER) == cubin
+    assert path.read_bytes() == entry
+
+
+def test_two_processes_can_fill_the_cache_at_once(program, folder):
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        first, second = pool.map(cache.cubin_of, [program] * 2, [HOPPER] * 2)
+    assert first == second == cache.cubin_of(program, HOPPER)
+    assert [path.suffix for path in folder.iterdir()] == [".cubin"]
+
+
+def test_a_cache_that_cannot_be_written_warns_and_still_compiles(program, folder, monkeypatch):
+    folder.write_text("a file is in the way, which stops root too")
+    monkeypatch.setattr("linalg_dispatch.errors._already_said", set())
+    with pytest.warns(DispatchWarning, match="LINALG_DISPATCH_CACHE"):
+        assert cache.cubin_of(program, HOPPER).startswith(b"\x7fELF")
