@@ -68,7 +68,8 @@ class _Calls:
         return stock.inv_ex(a)
 
     def det(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
-        return results.determinant(self.problem, a, stock.lu_factor_ex)  # torch's own can give NaN if A is singular
+        # torch's own can give NaN if A is singular.
+        return results.determinant(self.problem, a, stock.lu_factor_ex, exact=False)
 
     slogdet = det
 
