@@ -1,9 +1,18 @@
-"""Fixtures that every test file can use."""
+"""Fixtures and hooks that every test file shares."""
+
+import os
 
 import pytest
 import torch
 
 from tests.emulator import emulated_gpu
+
+pytest.register_assert_rewrite("tests.conformance.harness")
+
+
+def pytest_configure(config):
+    if getattr(config.option, "numprocesses", None):  # the workers, which inherit this, already fill the cores
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(items):
@@ -11,6 +20,27 @@ def pytest_collection_modifyitems(items):
         for item in items:
             if item.get_closest_marker("gpu"):
                 item.add_marker(pytest.mark.skip(reason="needs an NVIDIA GPU"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    """After an illegal access or a broken capture every CUDA call fails, so do not let later tests take the blame."""
+    try:
+        return (yield)
+    finally:
+        if torch.cuda.is_initialized() and not (_cuda_works() or _cuda_works()):  # a passing error shows only once
+            if "PYTEST_XDIST_WORKER" in os.environ:
+                os._exit(1)  # xdist reports this test as crashed, and starts a new worker
+            item.session.shouldfail = f"{item.nodeid} left CUDA unusable"
+
+
+def _cuda_works():
+    try:
+        torch.empty(1, device="cuda").uniform_()  # a failed capture can leave the generator in capture mode
+        torch.cuda.synchronize()
+    except RuntimeError:
+        return False
+    return True
 
 
 @pytest.fixture

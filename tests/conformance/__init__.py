@@ -1,0 +1,1 @@
+"""What every route must do: each test is crossed with the backends and with the dispatcher's own pick."""

@@ -1,0 +1,117 @@
+"""The routes that the suite is crossed with, and the few problem sizes that it uses.
+
+Every distinct op, dtype, n, layout and flag compiles a kernel, while batch sizes and values are free. So tests keep to
+the sizes below, and take a new dtype or layout only where that is what they test.
+"""
+
+import contextlib
+import functools
+import os
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+import torch
+
+import linalg_dispatch as ld
+from linalg_dispatch.backends import get_backend
+from linalg_dispatch.dispatch import planning
+from linalg_dispatch.errors import NoBackendError
+from linalg_dispatch.problem import BACKENDS, OPS, Candidate
+from tests.oracle import check, inputs, run
+
+HAS_GPU = torch.cuda.is_available()
+SMALL, MEDIUM, LARGE = 5, 40, 300
+NRHS = 2
+
+AUTO = "auto"  # nothing pinned
+VARIANTS = tuple(f"{backend}:{variant}" for backend, variants in BACKENDS.items() for variant in variants)
+ROUTES = (AUTO, *(BACKENDS if HAS_GPU else ("custom", "triangular", "torch")))
+GPU_VARIANTS = VARIANTS if HAS_GPU else ()  # for tests that would cost the emulator too many compiles
+
+
+def crossed(cases=OPS, routes=ROUTES):
+    """Parametrise `route` and `op` over each route that has the op. A case may be (op, options), adding `options`."""
+    params = []
+    for case in cases:
+        op, *rest = (case,) if isinstance(case, str) else case
+        words = [f"{key}={value}" for options in rest for key, value in options.items()]
+        for route in routes:
+            if route == AUTO or op in get_backend(Candidate.parse(route).backend).ops:
+                params.append(pytest.param(route, op, *rest, id="-".join([route, op, *words])))
+    return pytest.mark.parametrize(("route", "op", "options")[: len(params[0].values)], params)
+
+
+def sample(op, device, batch=3, n=SMALL, dtype=torch.complex64, **options):
+    """The usual operands. They are complex, since that also shows a missing conjugate."""
+    return inputs(op, batch, n, dtype, device, **{"nrhs": NRHS, **options})
+
+
+def pin(route):
+    return contextlib.nullcontext() if route == AUTO else ld.use_backend(route)
+
+
+@contextlib.contextmanager
+def on_route(route):
+    """Pin the route, and skip the test if it declines. A failure to load or compile is no reason to skip."""
+    vetoes = []
+
+    def noting_veto(*arguments, veto=planning.veto):
+        vetoes.append(veto(*arguments))
+        return vetoes[-1]
+
+    try:
+        with mock.patch.object(planning, "veto", noting_veto), pin(route), ld.trace() as calls:
+            yield calls
+    except NoBackendError as error:
+        if route == AUTO or not vetoes or vetoes[-1] is None:
+            raise
+        pytest.skip(" ".join(str(error).split()))
+    if route != AUTO:
+        assert {call.backend for call in calls} <= {Candidate.parse(route).backend}, f"{route} was pinned: {calls}"
+
+
+def conforms(route, op, operands, check=check, **options):
+    """Run the op on the route, check the result and that no operand was written, and return the result."""
+    before = [stored_bytes(operand).clone() for operand in operands]
+    with on_route(route) as calls:
+        result = run(op, operands, **options)
+    assert [call.op for call in calls if call.problem] == [op], f"the call did not reach a backend: {calls}"
+    for at, (operand, old) in enumerate(zip(operands, before, strict=True)):
+        assert torch.equal(stored_bytes(operand), old), f"operand {at} was written"
+    check(op, operands, result, **options)
+    return result
+
+
+def stored_bytes(tensor):
+    """All of the storage under a tensor, gaps included."""
+    return torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(tensor.untyped_storage())
+
+
+def assert_same_bits(first, second):
+    def bits(tensor):
+        return tensor.detach().cpu().resolve_conj().resolve_neg().numpy().tobytes()
+
+    for at, (one, other) in enumerate(zip(first, second, strict=True)):
+        assert bits(one) == bits(other), f"output {at} differs"
+
+
+def pick(tensors, index):
+    """Some entries of the batch, from operands or from outputs. An output that the op leaves empty stays so."""
+    return tuple(tensor[index] if tensor.numel() else tensor for tensor in tensors)
+
+
+def in_fresh_process(function, *arguments, **environment):
+    """Call a module-level function of the tests in a new interpreter, and return what it prints."""
+    code = f"from {function.__module__} import {function.__name__} as f; f(*{arguments!r})"
+    return run_python("-c", code, **environment)
+
+
+def run_python(*arguments, **environment):
+    root = Path(__file__).parents[2]
+    start = functools.partial(subprocess.run, capture_output=True, text=True, timeout=300, cwd=root)
+    done = start([sys.executable, *arguments], env={**os.environ, **environment})
+    assert done.returncode == 0, f"exit {done.returncode}: {done.stderr[-2000:]}"
+    return done.stdout

@@ -1,0 +1,121 @@
+"""The backward error is LAPACK's on hard matrices: no fast math, no flush to zero, no TF32."""
+
+import pytest
+import torch
+
+from linalg_dispatch.problem import OPS_WITH_RHS, QR_MODES
+from tests.conformance.harness import (
+    GPU_VARIANTS,
+    LARGE,
+    MEDIUM,
+    NRHS,
+    ROUTES,
+    SMALL,
+    VARIANTS,
+    assert_same_bits,
+    conforms,
+    crossed,
+    on_route,
+    sample,
+)
+from tests.oracle import check_values, run
+
+# (route, op, dtype) on which a vendor's routine overflows or underflows. docs/backends.md lists each.
+FAILS_ON_EXTREME_ENTRIES = set()
+
+SUBNORMAL = 2.0**-140
+
+
+@pytest.mark.parametrize("n", [SMALL, MEDIUM])
+@crossed()
+def test_condition_1e6_in_float32(route, op, n, device):
+    conforms(route, op, sample(op, device, 4, n, torch.float32, condition=1e6))
+
+
+@crossed([("qr", {"mode": mode}) for mode in QR_MODES])
+def test_qr_of_rank_deficient_matrices(route, op, options, device):
+    (a,) = sample(op, device, 5)
+    a[0] = 0
+    a[1, :, 0] = 0
+    a[2, :, 3] = a[2, :, 1]
+    a[3] = a[3, :, :1] * a[3, :1, :]
+    a[4] = a[4].triu()
+    conforms(route, op, (a,), **options)
+
+
+def check_scaled(route, op, operands, scale):
+    """Scale the problem by a power of two, as far as its answer stays in range."""
+    matrix, *others = operands
+    if op == "det":
+        scaled = matrix.clone()
+        scaled[..., 0] *= scale
+        with on_route(route):
+            (det,) = run(op, (scaled,))
+        check_values(op, operands, (det * (1 / scale),))
+        return
+    if op == "lu_solve":
+        matrix = matrix.tril(-1) + matrix.triu() * scale
+    else:
+        matrix = matrix * (scale**0.5 if op == "cholesky_inverse" else scale)
+    if op in OPS_WITH_RHS and op != "lstsq":  # lstsq's residuals are squares
+        others[-1] = others[-1] * scale
+    conforms(route, op, (matrix, *others), check=check_values)
+
+
+@pytest.mark.parametrize("scale", [2.0**-84, 2.0**84], ids=["1e-25", "1e25"])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.complex64], ids=str)
+@crossed(routes=ROUTES + GPU_VARIANTS)
+def test_entries_whose_squares_leave_single_precision(route, op, dtype, scale, device):
+    if (route, op, dtype) in FAILS_ON_EXTREME_ENTRIES:
+        pytest.xfail("a documented fault of the vendor's routine")
+    for batch in (1, 20):
+        check_scaled(route, op, sample(op, device, batch, dtype=dtype), scale)
+
+
+@pytest.mark.parametrize("scale", [2.0**-600, 2.0**600], ids=["1e-181", "1e181"])
+@pytest.mark.parametrize("dtype", [torch.float64, torch.complex128], ids=str)
+@crossed(routes=["custom"])
+def test_entries_whose_squares_leave_double_precision(route, op, dtype, scale, device):
+    check_scaled(route, op, sample(op, device, dtype=dtype), scale)
+
+
+@crossed(routes=ROUTES + VARIANTS)
+def test_subnormal_numbers_are_not_flushed_to_zero(route, op, device):
+    """With the identity and one subnormal entry, every op's answer is exact and holds that entry."""
+    a = torch.eye(SMALL, dtype=torch.complex64).repeat(3, 1, 1)
+    row, column = {"det": (-1, -1), "slogdet": (-1, -1), "qr": (0, 1), "lstsq": (0, 1)}.get(op, (1, 0))
+    a[:, row, column] = SUBNORMAL
+    pivots = torch.arange(1, SMALL + 1, dtype=torch.int32).repeat(3, 1)
+    b = torch.eye(SMALL, NRHS, dtype=a.dtype).repeat(3, 1, 1)
+    operands = (a, pivots, b) if op == "lu_solve" else (a, b) if op in OPS_WITH_RHS else (a,)
+    at = int(op in ("slogdet", "qr"))
+    expected = run(op, [t if t is pivots else t.cdouble() for t in operands], linalg=torch.linalg)[at]
+    with on_route(route):
+        result = run(op, [operand.to(device) for operand in operands])[at].cpu()
+    torch.testing.assert_close(result.to(expected.dtype), expected, rtol=1e-2, atol=SUBNORMAL / 100)
+
+
+@pytest.fixture
+def restore_matmul_precision():
+    before = torch.get_float32_matmul_precision()
+    yield
+    torch.set_float32_matmul_precision(before)
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("restore_matmul_precision")
+@pytest.mark.parametrize(
+    ("batch", "n", "dtype"), [(2, LARGE, torch.float32), (9, LARGE + 20, torch.complex64)], ids=str
+)
+@crossed()
+def test_the_tf32_setting_changes_no_bit_and_stays_as_it_was(route, op, batch, n, dtype, device):
+    operands = sample(op, device, batch, n, dtype, nrhs=64)
+    x = torch.linspace(0.1, 0.9, 256 * 256, device=device).view(256, 256)
+    with on_route(route):
+        exact = run(op, operands)
+        torch.set_float32_matmul_precision("high")
+        users_product = x @ x
+        result = run(op, operands)
+    assert torch.get_float32_matmul_precision() == "high"
+    assert torch.equal(x @ x, users_product), "the user's own products no longer follow the TF32 setting"
+    assert_same_bits(result, exact)

@@ -1,0 +1,89 @@
+"""Bad input meets torch's exception, with torch's message."""
+
+import pytest
+import torch
+
+import linalg_dispatch as ld
+from linalg_dispatch.problem import OPS, OPS_WITH_RHS
+from tests.conformance.harness import sample
+from tests.oracle import run
+
+SQUARE_ONLY = [op for op in OPS if op not in ("lu_factor", "qr", "lstsq")]
+
+
+def cast(dtype):
+    return lambda *operands: [t if t.dtype == torch.int32 else t.to(dtype) for t in operands]
+
+
+MISTAKES = {
+    "a vector": (OPS, lambda a, *rest: (a[0, 0], *rest)),
+    "a scalar": (OPS, lambda a, *rest: (a[0, 0, 0], *rest)),
+    "a list": (OPS, lambda a, *rest: (a.tolist(), *rest)),
+    "None": (OPS, lambda *operands: (*operands[:-1], None)),
+    "integers": (OPS, cast(torch.int64)),
+    "half precision": (OPS, cast(torch.float16)),
+    "sparse": (OPS, lambda a, *rest: (a.to_sparse(), *rest)),
+    "not square": (SQUARE_ONLY, lambda a, *rest: (a[..., :-1], *rest)),
+    "B too short": (OPS_WITH_RHS, lambda *operands: (*operands[:-1], operands[-1][:, :-1])),
+    "B in another dtype": (OPS_WITH_RHS, lambda *operands: (*operands[:-1], operands[-1].double())),
+    "batches that do not broadcast": (OPS_WITH_RHS, lambda *operands: (*operands[:-1], operands[-1][:2])),
+    "B a vector": (
+        ("lu_solve", "cholesky_solve", "solve_triangular"),
+        lambda *operands: (*operands[:-1], operands[-1][0, :, 0]),
+    ),
+    "64-bit pivots": (["lu_solve"], lambda lu, pivots, b: (lu, pivots.long(), b)),
+    "too few pivots": (["lu_solve"], lambda lu, pivots, b: (lu, pivots[:, :-1], b)),
+    "pivots of another batch": (["lu_solve"], lambda lu, pivots, b: (lu, pivots[:1], b)),
+}
+BAD_OPTIONS = [
+    ("qr", {"mode": "economic"}),
+    ("qr", {"mode": ["r"]}),
+    ("lstsq", {"driver": "magic"}),
+    ("lstsq", {"rcond": "small"}),
+    ("lu_factor", {"pivot": 1}),
+    ("lu_solve", {"adjoint": None}),
+    ("solve", {"left": "no"}),
+    ("cholesky", {"upper": "L"}),
+    ("cholesky_solve", {"upper": 0}),
+    ("cholesky_inverse", {"upper": None}),
+    ("solve_triangular", {"upper": "U"}),
+]
+
+
+def assert_raises_as_torch(op, operands, **options):
+    with pytest.raises((RuntimeError, TypeError, IndexError, ValueError)) as torchs:
+        run(op, operands, linalg=torch.linalg, **options)
+    with pytest.raises(torchs.type) as ours:
+        run(op, operands, **options)
+    assert ours.type is torchs.type
+    assert str(ours.value).splitlines()[0] == str(torchs.value).splitlines()[0]
+
+
+@pytest.mark.parametrize(("op", "mistake"), [(op, name) for name, (ops, _) in MISTAKES.items() for op in ops])
+def test_bad_operands(op, mistake, device):
+    assert_raises_as_torch(op, MISTAKES[mistake][1](*sample(op, device, dtype=torch.float32)))
+
+
+@pytest.mark.parametrize(("op", "options"), BAD_OPTIONS, ids=str)
+def test_bad_options(op, options, device):
+    operands = sample(op, device)
+    run(op, operands)  # 1 == True, so the plan of a valid call must not answer for the invalid one
+    assert_raises_as_torch(op, operands, **options)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("op", OPS_WITH_RHS)
+def test_operands_on_different_devices(op, device):
+    *matrices, b = sample(op, device)
+    with pytest.raises(RuntimeError, match="device"):
+        run(op, (*matrices, b.cpu()))
+
+
+def test_a_vector_cannot_be_solved_for_on_the_right(device):
+    a, b = sample("solve", device)
+    assert_raises_as_torch("solve", (a, b[..., 0]), left=False)
+
+
+def test_an_unknown_name_is_an_attribute_error():
+    with pytest.raises(AttributeError, match="cholesky_factor"):
+        ld.cholesky_factor  # noqa: B018

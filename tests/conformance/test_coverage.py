@@ -1,0 +1,82 @@
+"""A backend may decline, and its tests are then skipped. These tests say what it must not decline."""
+
+import pytest
+import torch
+
+import linalg_dispatch as ld
+from linalg_dispatch.backends import get_backend
+from linalg_dispatch.backends.base import Target
+from linalg_dispatch.cuda.devices import gpu_named
+from linalg_dispatch.dispatch.selection import veto
+from linalg_dispatch.problem import BACKENDS, ITEMSIZE, OPS, OPS_WITH_RHS, QR_MODES, Candidate, Problem
+from tests.conformance.harness import MEDIUM, ROUTES, SMALL, VARIANTS, sample
+from tests.oracle import run
+
+PROMISED = {
+    "custom": OPS,
+    "torch": OPS,
+    "cusolver_looped": ("lu_factor", "lu_solve", "solve", "inv", "cholesky", "cholesky_solve", "qr", "lstsq"),
+    "cublas_batched": ("lu_factor", "lu_solve", "solve", "inv", "solve_triangular", "qr", "lstsq"),
+    "cusolver_batched": ("cholesky",),
+    "cupy": ("lu_factor", "lu_solve", "inv"),
+    "triangular": ("lu_solve",),
+    "magma": ("lu_solve",),
+}
+OPTIONAL = ("cupy", "magma")
+H100 = Target(None, gpu_named("H100"))
+
+
+def problem(op, n, dtype, batch=3, **fields):
+    usual = {"rows": n, "nrhs": int(op in OPS_WITH_RHS), "mode": "r" if op == "qr" else ""}
+    return Problem(op=op, batch=batch, n=n, dtype=dtype, **{**usual, **fields})
+
+
+def assert_served(name, problems, target=H100):
+    declined = [(each, reason) for each in problems if (reason := veto(Candidate.parse(name), each, target, True))]
+    assert not declined, f"{name} declines {len(declined)} problems, such as {declined[0]}"
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_each_backend_takes_its_ops_in_every_dtype(backend):
+    assert_served(backend, [problem(op, SMALL, dtype) for op in PROMISED[backend] for dtype in ITEMSIZE])
+
+
+@pytest.mark.parametrize("backend", [route for route in ROUTES if route in BACKENDS])
+def test_each_backend_runs_its_ops_here(backend, device):
+    if backend in OPTIONAL and (reason := get_backend(backend).missing()):
+        pytest.skip(reason)
+    with ld.use_backend(backend), ld.trace() as calls:
+        for op in PROMISED[backend]:
+            run(op, sample(op, device), **({"mode": "r"} if op == "qr" else {}))
+    assert [(call.op, call.backend) for call in calls] == [(op, backend) for op in PROMISED[backend]]
+
+
+@pytest.mark.parametrize("dtype", ITEMSIZE)
+@pytest.mark.parametrize("op", OPS)
+def test_our_kernels_take_every_order_to_128_even_under_capture(op, dtype):
+    largest = 64 if dtype == "complex128" else 128  # 128 x 128 of complex128 is more than a multiprocessor holds
+    modes = QR_MODES if op == "qr" else ("",)
+    problems = [problem(op, n, dtype, mode=mode) for n in range(1, largest + 1) for mode in modes]
+    assert_served("custom", problems, H100._replace(capturing=True))
+
+
+@pytest.mark.parametrize("dtype", ITEMSIZE)
+def test_our_lu_solve_takes_order_256_with_any_number_of_columns(dtype):
+    assert_served("custom", [problem("lu_solve", n, dtype, nrhs=k) for n in (129, 256) for k in (1, 1109, 524_281)])
+
+
+def test_our_kernels_take_tall_matrices():
+    tall = [problem(op, 128, "float32", rows=256, mode=mode) for op, mode in [("qr", "reduced"), ("lstsq", "")]]
+    assert_served("custom", tall)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_variant_serves_something_that_the_suite_runs(variant):
+    assert any(veto(Candidate.parse(variant), problem(op, MEDIUM, "complex64"), H100) is None for op in OPS)
+
+
+@pytest.mark.parametrize("op", OPS)
+def test_the_dispatcher_picks_our_kernels_for_a_batch_of_small_matrices(op, device):
+    with ld.trace() as calls:
+        run(op, sample(op, device, 70, dtype=torch.float32))
+    assert [call.backend for call in calls] == ["custom"]

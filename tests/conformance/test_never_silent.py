@@ -1,0 +1,99 @@
+"""No gradient is dropped, what our backends cannot take goes to torch, and a broken backend says so."""
+
+import warnings
+
+import pytest
+import torch
+from torch.autograd import forward_ad
+
+import linalg_dispatch as ld
+from linalg_dispatch import errors
+from linalg_dispatch.backends import get_backend
+from linalg_dispatch.dispatch import planning
+from linalg_dispatch.problem import OPS
+from tests.conformance.harness import assert_same_bits, sample
+from tests.oracle import check, check_values, run
+
+pytestmark = pytest.mark.parametrize("op", OPS)
+
+
+def ours_and_torchs(op, device, measure):
+    """`measure(f, x)` for each floating operand x. A plain call comes first, to leave a plan that could be misused."""
+    operands = sample(op, device, dtype=torch.float64)
+    run(op, operands)
+    for at in {0, len(operands) - 1}:
+
+        def function(linalg, at=at):
+            return lambda x: run(op, (*operands[:at], x, *operands[at + 1 :]), linalg=linalg)[int(op == "slogdet")]
+
+        yield measure(function(ld), operands[at]), measure(function(torch.linalg), operands[at])
+
+
+def test_requires_grad(op, device):
+    def gradient(function, x):
+        x = x.clone().requires_grad_()
+        return torch.autograd.grad(function(x).sin().sum(), x)
+
+    for ours, torchs in ours_and_torchs(op, device, gradient):
+        torch.testing.assert_close(ours, torchs)
+
+
+def test_dual_tensors(op, device):
+    def tangent(function, x):
+        with forward_ad.dual_level():
+            return forward_ad.unpack_dual(function(forward_ad.make_dual(x, x * x))).tangent
+
+    for ours, torchs in ours_and_torchs(op, device, tangent):
+        assert ours is not None
+        torch.testing.assert_close(ours, torchs)
+
+
+@pytest.mark.filterwarnings("ignore:There is a performance drop")
+def test_vmap(op, device):
+    def mapped(function, x):
+        return torch.vmap(function)(torch.stack([x, 2 * x]))
+
+    for ours, torchs in ours_and_torchs(op, device, mapped):
+        torch.testing.assert_close(ours, torchs)
+
+
+def test_cpu_tensors_go_to_torch(op):
+    operands = sample(op, "cpu")
+    with ld.trace() as calls:
+        result = run(op, operands)
+    assert [call.backend for call in calls] == ["torch"]
+    assert_same_bits(result, run(op, operands, linalg=torch.linalg))
+
+
+class Tagged(torch.Tensor):
+    pass
+
+
+def test_tensor_subclasses_go_to_torch(op, device):
+    operands = sample(op, device)
+    run(op, operands)
+    with ld.trace() as calls:
+        result = run(op, [operand.as_subclass(Tagged) for operand in operands])
+    assert [call.backend for call in calls] == ["torch"]
+    assert type(result[0]) is Tagged
+    check_values(op, operands, result)
+
+
+def test_a_backend_that_fails_to_compile_warns_once_and_the_next_runs(op, device, monkeypatch):
+    def fail(*_):
+        raise errors.BackendUnavailable("the compiler is on holiday")
+
+    monkeypatch.setattr(get_backend("custom"), "plan", fail)
+    monkeypatch.setattr(get_backend("custom"), "waiting_plan", fail)
+    monkeypatch.setattr(errors, "_already_said", set())
+    planning.plans.clear()
+    try:
+        with warnings.catch_warnings(record=True) as caught, ld.trace() as calls:
+            warnings.simplefilter("always")
+            for batch in (70, 71):
+                operands = sample(op, device, batch, dtype=torch.float32)
+                check(op, operands, run(op, operands))
+    finally:
+        planning.plans.clear()
+    assert sum("on holiday" in str(warning.message) for warning in caught) == 1
+    assert "custom" not in {call.backend for call in calls}

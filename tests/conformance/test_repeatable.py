@@ -1,0 +1,18 @@
+"""The same input takes the same route and gives the same bits."""
+
+import torch
+
+from linalg_dispatch.dispatch import planning
+from tests.conformance.harness import MEDIUM, assert_same_bits, crossed, on_route, sample
+from tests.oracle import run
+
+
+@crossed()
+def test_same_input_same_route_same_bits(route, op, device):
+    operands = sample(op, device, 4, MEDIUM, torch.float32)
+    with on_route(route) as calls:
+        first = run(op, operands)
+        assert_same_bits(run(op, operands), first)
+        planning.plans.clear()
+        assert_same_bits(run(op, [operand.clone() for operand in operands]), first)
+    assert calls == calls[:1] * 3
