@@ -45,7 +45,7 @@ def check(op, operands, result, **options):
         check_values(op, operands, result, **options)
 
 
-def check_values(op, operands, result, checked=False, **options):
+def check_values(op, operands, result, checked=False, check_errors=False, **options):
     """`check` without the layout, for slices of a result or where stock torch cannot be asked."""
     matrix, label = operands[0], _label(op, operands, options)
     eps = torch.finfo(matrix.dtype).eps

@@ -25,7 +25,10 @@ MISTAKES = {
     "sparse": (OPS, lambda a, *rest: (a.to_sparse(), *rest)),
     "not square": (SQUARE_ONLY, lambda a, *rest: (a[..., :-1], *rest)),
     "B too short": (OPS_WITH_RHS, lambda *operands: (*operands[:-1], operands[-1][:, :-1])),
-    "B in another dtype": (OPS_WITH_RHS, lambda *operands: (*operands[:-1], operands[-1].double())),
+    "B in another dtype": (
+        ("lu_solve", "solve", "cholesky_solve", "lstsq"),  # torch's solve_triangular casts it
+        lambda *operands: (*operands[:-1], operands[-1].double()),
+    ),
     "batches that do not broadcast": (OPS_WITH_RHS, lambda *operands: (*operands[:-1], operands[-1][:2])),
     "B a vector": (
         ("lu_solve", "cholesky_solve", "solve_triangular"),
