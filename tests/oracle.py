@@ -40,7 +40,10 @@ def check(op, operands, result, **options):
     """
     batch = math.prod(operands[0].shape[:-2])
     if batch <= _STOCK_MAX_BATCH and max(operand.numel() for operand in operands) <= _STOCK_MAX_ELEMENTS:
-        assert_same_layout(result, run(op, operands, linalg=torch.linalg, **options), _label(op, operands, options))
+        # On the CPU torch cannot do without pivoting, which changes no layout.
+        stock_options = {name: value for name, value in options.items() if name != "pivot"}
+        expected = run(op, operands, linalg=torch.linalg, **stock_options)
+        assert_same_layout(result, expected, _label(op, operands, options))
     if all(operand.numel() for operand in operands):
         check_values(op, operands, result, **options)
 

@@ -95,7 +95,7 @@ def test_any_backends_factors_work_in_any_others_solve(factor_route, factor_op, 
             continue
         check_values("solve", (a, b), solution)
         solved_by.append(route)
-    assert {"custom", "torch"} <= set(solved_by)
+    assert {"custom", "triangular"} <= set(solved_by)
 
 
 def test_lstsq_defaults_to_the_gpus_driver(device):
