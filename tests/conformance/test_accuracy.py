@@ -56,7 +56,8 @@ def check_scaled(route, op, operands, scale):
     if op == "lu_solve":
         matrix = matrix.tril(-1) + matrix.triu() * scale
     else:
-        matrix = matrix * (scale**0.5 if op == "cholesky_inverse" else scale)
+        is_square_root = op in ("cholesky_solve", "cholesky_inverse")
+        matrix = matrix * (scale**0.5 if is_square_root else scale)
     if op in OPS_WITH_RHS and op != "lstsq":  # lstsq's residuals are squares
         others[-1] = others[-1] * scale
     conforms(route, op, (matrix, *others), check=check_values)

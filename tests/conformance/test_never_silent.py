@@ -24,7 +24,14 @@ def ours_and_torchs(op, device, measure):
     for at in {0, len(operands) - 1}:
 
         def function(linalg, at=at):
-            return lambda x: run(op, (*operands[:at], x, *operands[at + 1 :]), linalg=linalg)[int(op == "slogdet")]
+            def apply(x):
+                if at == 0 and op in ("cholesky_solve", "cholesky_inverse"):
+                    x = x.tril()  # torch differentiates the triangle that these do not read
+                if op == "cholesky_inverse" and linalg is torch.linalg:  # torch's tangent of it is wrong
+                    return torch.linalg.inv(x @ x.mH)
+                return run(op, (*operands[:at], x, *operands[at + 1 :]), linalg=linalg)[int(op == "slogdet")]
+
+            return apply
 
         yield measure(function(ld), operands[at]), measure(function(torch.linalg), operands[at])
 

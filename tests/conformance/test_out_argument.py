@@ -67,7 +67,7 @@ def test_an_output_of_the_wrong_shape_is_resized_with_a_warning(op, device):
     check_values(op, operands, result)
 
 
-@pytest.mark.parametrize("op", OPS)
+@pytest.mark.parametrize("op", [op for op in OPS if op != "solve_triangular"])  # which torch lets cast
 def test_an_output_of_the_wrong_dtype_is_refused(op, device):
     operands = sample(op, device)
     first, *rest = run(op, operands)
