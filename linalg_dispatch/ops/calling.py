@@ -35,6 +35,7 @@ def call(op: str, operands: Tensors, options: Options = (), out: Any = None, che
         signature: Any = (
             op,
             options,
+            *map(type, options),  # as a key, 1 would stand for True
             checked_as,
             pin,
             _ambient_state(),
@@ -49,7 +50,7 @@ def call(op: str, operands: Tensors, options: Options = (), out: Any = None, che
         return plain.to_torch(op)(operands, out)
     if route is None:
         for option in options:
-            if type(option) is not (str if op == "qr" else bool):  # not remembered: as a key, 1 would stand for True
+            if type(option) is not (str if op == "qr" else bool):
                 return plain.to_torch(op)(operands, out)
         route = _choose_route(op, operands, options, out, checked_as, pin)
         planning.remember(signature, route)

@@ -6,7 +6,6 @@ import pytest
 import torch
 
 import linalg_dispatch as ld
-from linalg_dispatch.dispatch import planning
 from linalg_dispatch.problem import OPS, OPS_WITH_RHS
 from tests.conformance.harness import sample
 from tests.oracle import run
@@ -77,8 +76,9 @@ def test_bad_operands(op, mistake, device):
 
 @pytest.mark.parametrize(("op", "options"), BAD_OPTIONS, ids=str)
 def test_bad_options(op, options, device):
-    planning.plans.clear()  # 1 == True, so after a valid call 1 finds its plan, and means True
-    assert_raises_as_torch(op, sample(op, device), **options)
+    operands = sample(op, device)
+    run(op, operands)  # 1 == True, so the plan of a valid call must not answer for the invalid one
+    assert_raises_as_torch(op, operands, **options)
 
 
 @pytest.mark.gpu
