@@ -1,5 +1,7 @@
 """Batches, columns and offsets beyond the limits of a CUDA grid, of a vendor's routine and of 32 bits."""
 
+import gc
+
 import filelock
 import pytest
 import torch
@@ -21,6 +23,7 @@ from tests.oracle import check_values, run
 PERIOD = 67  # distinct matrices in a huge batch: a prime, so that no wrapped index lands on an equal one
 INT32_RANGE = 2**31
 LOOPED = ("cusolver_looped", "cupy")  # a call for each matrix: slow here, and with no limit on the batch
+WAITS_ITS_TURN = pytest.mark.timeout(300)  # the time spent queueing for memory counts
 
 
 def check_periodic_batch(route, op, device, batch, n, **options):
@@ -66,10 +69,12 @@ def room_for_20_gb(tmp_path_factory):
         if torch.cuda.mem_get_info()[0] < 22e9:
             pytest.skip("needs 22 GB of free GPU memory")
         yield
+        gc.collect()  # a skip's traceback holds the test's tensors
         torch.cuda.empty_cache()
 
 
 @pytest.mark.gpu
+@WAITS_ITS_TURN
 @pytest.mark.usefixtures("room_for_20_gb")
 @crossed(routes=["auto"])
 def test_over_2_to_the_31_elements(route, op, device):
@@ -78,6 +83,7 @@ def test_over_2_to_the_31_elements(route, op, device):
 
 
 @pytest.mark.gpu
+@WAITS_ITS_TURN
 @pytest.mark.usefixtures("room_for_20_gb")
 @crossed(OPS_WITH_RHS, ["auto"])
 def test_over_2_to_the_31_elements_in_one_right_hand_side(route, op, device):
@@ -89,6 +95,7 @@ def test_over_2_to_the_31_elements_in_one_right_hand_side(route, op, device):
 
 
 @pytest.mark.gpu
+@WAITS_ITS_TURN
 @pytest.mark.usefixtures("room_for_20_gb")
 @pytest.mark.parametrize("route", ROUTES + GPU_VARIANTS)
 def test_matrices_that_lie_over_2_to_the_31_elements_apart(route, device):

@@ -1,6 +1,7 @@
 """Work goes to the tensor's device and torch's current stream, never waits for it, and replays in a CUDA graph."""
 
 import contextlib
+import gc
 
 import pytest
 import torch
@@ -59,8 +60,9 @@ def capture(stream):
     graph = torch.cuda.CUDAGraph()
     torch.cuda.synchronize()
     with torch.cuda.stream(stream):
-        graph.capture_begin()
+        gc.disable()  # a collection would destroy the graphs of earlier tests, which invalidates a capture
         try:
+            graph.capture_begin()
             torch.zeros(1, device=stream.device)  # torch warns of an empty graph
             yield graph
             graph.capture_end()
@@ -69,6 +71,8 @@ def capture(stream):
                 if torch.cuda.is_current_stream_capturing():
                     graph.capture_end()
             raise
+        finally:
+            gc.enable()
 
 
 @SHAPES
