@@ -37,7 +37,7 @@ def measured(roots):
 
 def test_it_names_the_table_the_rule_and_each_veto(roots, write_table):
     path = write_table(roots["user"] / OWN, "{n: 1..8, use: torch}", "{use: [magma, custom, cublas_batched]}")
-    found = ld.explain((4, 1000, 1000), "inv_ex", device="H100")
+    found = ld.explain((2000, 5000, 5000), "inv_ex", device="H100")
     assert (found.backend, found.table, found.line) == ("cublas_batched", str(path), 6)
     assert found.rule == "{use: [magma, custom, cublas_batched]}"
     assert [option.name for option in found.candidates[:3]] == ["magma", "custom", "cublas_batched"]

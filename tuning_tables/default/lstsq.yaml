@@ -4,4 +4,6 @@ provenance:
   note: "Not measured: a cautious policy for GPUs that have no table."
 rules:
 - {n: 1..128, use: [custom, torch, cublas_batched]}
-- {use: [torch, cublas_batched]}
+- {n: 129..1024, batch: 2.., use: [custom:blocked, torch, cublas_batched, cusolver_looped]}
+- {n: 129.., batch: 1..256, use: [torch, cusolver_looped]}
+- {use: [custom:blocked, torch, cublas_batched, cusolver_looped]}
