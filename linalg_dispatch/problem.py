@@ -31,8 +31,8 @@ BACKENDS: dict[str, tuple[str, ...]] = {
     "triangular": (),
     "magma": (),
     "torch": (),
-    "cupy": (),
     "cusolver_looped": (),
+    "cupy": (),
 }
 
 

@@ -23,6 +23,9 @@ HAS_EX_FORM = ("lu_factor", "solve", "inv", "cholesky")
 _STOCK_MAX_ELEMENTS = 2**18
 _STOCK_MAX_BATCH = 300
 
+# While true, complex pivots must follow cuBLAS's rule in place of LAPACK's.
+pivots_by_modulus = False
+
 
 def run(op, operands, *, linalg=linalg_dispatch, checked=False, **options):
     """The outputs, as a tuple, of the op's `_ex` form where it has one. `linalg` may also be `torch.linalg`."""
@@ -172,7 +175,10 @@ def _lu_factor(a, result, tolerance, pivot=True):
         runner_up = _abs1(np.tril(reference, -1)[..., :rank] * _diagonal(reference)[..., None, :]).max(-2)
         margin = _abs1(_diagonal(reference)) - runner_up
         noise = 10 * tolerance * abs(np.triu(reference)).max((-2, -1))
-        yield "pivots are not LAPACK's", _first_difference_is_clear(pivots != swaps + 1, margin, noise)
+        if pivots_by_modulus and np.iscomplexobj(a):  # a multiplier is a candidate over the pivot that beat it
+            yield "a pivot is not the largest in modulus", (abs(np.tril(lu, -1)) > 1 + tolerance).any((-2, -1))
+        else:
+            yield "pivots are not LAPACK's", _first_difference_is_clear(pivots != swaps + 1, margin, noise)
         graded = True
     else:
         zero = _diagonal(lu) == 0

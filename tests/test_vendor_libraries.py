@@ -10,12 +10,14 @@ import pytest
 import torch
 
 import linalg_dispatch as ld
+from linalg_dispatch import tables
 from linalg_dispatch.backends import cupy as cupy_backend
 from linalg_dispatch.backends import get_backend
 from linalg_dispatch.backends.base import Target
 from linalg_dispatch.cuda import libraries
 from linalg_dispatch.cuda.devices import gpu_named
-from linalg_dispatch.problem import Problem
+from linalg_dispatch.dispatch.selection import candidates, veto
+from linalg_dispatch.problem import BACKENDS, OPS_WITH_RHS, Candidate, Problem
 from tests import oracle
 from tests.vendor_stand_in import vendor_stand_in
 
@@ -68,6 +70,12 @@ def test_each_backend_calls_what_its_name_says(device, monkeypatch, backend, op,
     assert {name for name in asked if re.search("[?:]", name) and "bufferSize" not in name} == set(expected.split())
 
 
+def type_code(parameter):
+    if re.search(r"\*|Handle_t|Stream_t|Event_t", parameter):
+        return "p"
+    return "l" if "long long" in parameter else "i"
+
+
 @needs_cuda_build
 def test_every_routine_resolves_and_matches_its_header():
     assert libraries.missing() is None
@@ -80,8 +88,7 @@ def test_every_routine_resolves_and_matches_its_header():
         for dtype in oracle.DTYPES:
             parameters = re.search(rf"API\s+{libraries.spelled(name, dtype)}\s*\(([^;]*)\);", text)[1].split(",")
             assert not any(re.search(r"int64_t|size_t", each) for each in parameters), name
-            declared = "".join("p" if re.search(r"\*|Handle_t|Stream_t|Event_t", each) else "i" for each in parameters)
-            assert signature == declared, name
+            assert signature == "".join(map(type_code, parameters)), name
 
 
 @needs_cuda_build
@@ -101,6 +108,7 @@ def test_the_tf32_guard_holds_for_the_call_alone():
         (Problem("lu_factor", 1, 8, 9, "float32"), "MAGMA"),
         (Problem("lu_solve", 1, 8, 8, "float32", 256), "MAGMA"),
         (Problem("cholesky_solve", 2, 8, 8, "float32", 1), "MAGMA"),
+        (Problem("lu_factor", 2, 8, 8, "complex64"), "modulus"),
         (Problem("solve_triangular", 2, 8, 8, "float32", 524_281), "right-hand sides"),
         (Problem("solve_triangular", 2, 8, 8, "float32", 1, shared=True), "shared"),
     ],
@@ -111,6 +119,33 @@ def test_torch_declines_on_a_gpu_where_it_would_break_the_contract(problem, word
     assert get_backend("torch").declines(problem, Target(torch.device("cpu"), h100)) is None
     assert get_backend("cusolver_looped").declines(problem, Target(None, h100)) is None
     assert "CUDA" in get_backend("cusolver_looped").declines(problem, Target(torch.device("cpu"), h100))
+
+
+def test_cublas_returns_complex_pivots_only_when_pinned():
+    cublas, h100 = Candidate("cublas_batched"), Target(None, gpu_named("H100"))
+    problem = Problem("lu_factor", 1000, 8, 8, "complex64")
+    assert "modulus" in veto(cublas, problem, h100)
+    assert "modulus" in get_backend("cublas_batched").note(problem)
+    assert veto(cublas, problem, h100, is_pinned=True) is None
+    for change in ({"dtype": "float32"}, {"pivot": False}, {"op": "inv"}):
+        assert veto(cublas, problem._replace(**change), h100) is None
+
+
+@pytest.mark.parametrize("capturing", [False, True])
+@pytest.mark.parametrize(("batch", "n", "shared"), [(17, 2048, False), (20, 4096, False), (10_000, 4096, True)])
+@pytest.mark.parametrize("op", ["lu_factor", "solve", "inv", "det", "slogdet", "qr", "lstsq"])
+def test_a_few_large_matrices_are_factored_one_at_a_time(op, batch, n, shared, capturing):
+    """By the default table, and also where a table has no answer and every backend is tried in turn."""
+    nrhs = int(op in OPS_WITH_RHS)
+    problem = Problem(op, batch if nrhs or not shared else 1, n, n, "complex128", nrhs, mode="r" * (op == "qr"))
+    problem = problem._replace(shared=shared and bool(nrhs))
+    target = Target(None, gpu_named("H100")._replace(name="untuned", capability=(99, 0)), capturing)
+    with tables.asking_only():
+        ranked = candidates(problem, target, None)
+    for order in (ranked, map(Candidate, BACKENDS)):
+        chosen = next(candidate.backend for candidate in order if veto(candidate, problem, target) is None)
+        assert chosen in ("cusolver_looped", "triangular", "torch")
+    assert veto(Candidate("cublas_batched"), problem, target, is_pinned=True) is None
 
 
 @pytest.mark.gpu

@@ -10,7 +10,7 @@ import linalg_dispatch as ld
 from linalg_dispatch import stock
 from linalg_dispatch.backends import get_backend, limits
 from linalg_dispatch.backends.base import Target
-from linalg_dispatch.backends.lapack import cusolver
+from linalg_dispatch.backends.lapack import cusolver, scaling
 from linalg_dispatch.errors import NoBackendError
 from linalg_dispatch.ops.plain import describe
 from linalg_dispatch.problem import OPS_WITH_RHS, QR_MODES
@@ -236,3 +236,21 @@ def test_a_finished_thread_passes_its_handle_on(log):
     mine, *theirs = (args[0] for name, args in log if name == "cusolverDn?getrf")
     assert theirs == [theirs[0]] * 3
     assert mine != theirs[0]
+
+
+@pytest.mark.parametrize("dtype", oracle.DTYPES, ids=str)
+def test_scaling_is_by_powers_of_two_and_spares_ordinary_columns(dtype):
+    finfo = torch.finfo(dtype)
+    a = torch.tensor([[3e-5, 7e4, finfo.max, finfo.tiny * finfo.eps, 3e-25, 0]], dtype=dtype)
+    scale = scaling.for_squaring(a)[0]
+    assert scale[:2].tolist() == [1, 1]
+    assert (scale.frexp().mantissa == 0.5).all()
+    squares = (a * scale).abs().square()[0, :-1]
+    assert finfo.tiny / finfo.eps < squares.min() <= squares.max() < finfo.max * finfo.eps
+
+
+@pytest.mark.parametrize("scale", [2.0**-84, 2.0**84])
+@pytest.mark.parametrize(("op", "options"), [("qr", {"mode": "r"}), ("lstsq", {})])
+def test_cublas_qr_undoes_its_scaling(log, op, options, scale):
+    a, *b = oracle.inputs(op, 3, 4, torch.complex64, CPU, rows=6, nrhs=2)
+    assert served("cublas_batched", op, (a * scale, *b), **options)

@@ -16,5 +16,11 @@ class CublasBatchedBackend(VendorBackend):
     def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
         return limits.vendor(problem, target) or limits.cublas_batched(problem)
 
+    def only_if_pinned(self, problem: Problem) -> str | None:
+        return limits.cublas_pivots(problem) or limits.cublas_large_matrices(problem)
+
+    def note(self, problem: Problem) -> str:
+        return self.only_if_pinned(problem) or ""
+
 
 BACKEND = CublasBatchedBackend()

@@ -73,6 +73,9 @@ class Cupy(VendorBackend):
     def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
         return limits.vendor(problem, target) or limits.cupy(target)
 
+    def only_if_pinned(self, problem: Problem) -> str | None:
+        return limits.cublas_large_matrices(problem) if problem.op == "inv" and problem.batch > 1 else None
+
 
 def installation_fault(wheels: list[str], torch_cuda: str | None) -> str | None:
     """What is wrong with having these CuPy distributions beside a torch built for that CUDA version."""

@@ -17,6 +17,11 @@ MAGMA_MAX_SIDE = 1024  # its row swaps take a thread a row or column, in one blo
 _TORCH_TRSM_COLUMNS = 8 * MAX_GRID
 _FACTOR_BY_LU = ("lu_factor", "solve", "inv", "det", "slogdet")
 _WAITS = "which waits for the device and cannot be captured"
+_BY_MODULUS = "picks complex pivots by modulus, where LAPACK goes by |re| + |im|"
+
+# Estimates of where a loop that gives each matrix the whole GPU is sure to win. Nearer the border, the tables decide.
+_LARGE_N = 512
+_ROWS_FOR_EACH_LOOPED_MATRIX = 4
 
 
 def is_gpu(target: Target) -> bool:
@@ -43,6 +48,22 @@ def cublas_batched(problem: Problem) -> str | None:
     return None
 
 
+def cublas_pivots(problem: Problem) -> str | None:
+    """The factors are valid and as stable, so this matters only to the one op that returns its pivots."""
+    return f"getrfBatched {_BY_MODULUS}" if _returns_complex_pivots(problem) else None
+
+
+def cublas_large_matrices(problem: Problem) -> str | None:
+    """No table is measured out to every size, and there a batched factorisation is many times slower than a loop."""
+    if problem.op not in (*_FACTOR_BY_LU, "qr", "lstsq"):
+        return None
+    n = round((problem.rows * problem.n * min(problem.rows, problem.n)) ** (1 / 3))  # of a square with as much work
+    few = problem.shared or problem.batch * _ROWS_FOR_EACH_LOOPED_MATRIX < n
+    if few and n > _LARGE_N:
+        return "cuBLAS's batched factorisations leave most of the GPU idle on a few large matrices"
+    return None
+
+
 def cupy(target: Target) -> str | None:
     return "CuPy's library calls refuse graph capture" if target.capturing else None
 
@@ -66,9 +87,15 @@ def torch(problem: Problem, target: Target) -> str | None:
         return "torch's lstsq waits for the device, and cannot be captured"
     if op in _FACTOR_BY_LU and not (problem.rows == n and (batch == 1 or n <= 16 or (n <= 128 and batch <= 16))):
         return f"torch factors this with MAGMA, {_WAITS}"
+    if batch > 1 and _returns_complex_pivots(problem):
+        return f"torch factors this with cuBLAS, which {_BY_MODULUS}"
     many_columns = op in ("lu_solve", "solve") and n <= 8 and 256 <= problem.nrhs <= MAGMA_MAX_SIDE
     if many_columns or (op == "cholesky_solve" and batch > 1):
         return f"torch solves this with MAGMA, {_WAITS}"
     if op == "cholesky_inverse":
         return "torch waits for the device to check the factor"
     return None
+
+
+def _returns_complex_pivots(problem: Problem) -> bool:
+    return problem.op == "lu_factor" and problem.is_complex and problem.pivot

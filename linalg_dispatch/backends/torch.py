@@ -12,7 +12,7 @@ from ..problem import OPS, Problem
 from ..request import Plan, Request, Tensors
 from . import limits
 from .base import Backend, Target
-from .lapack import plans, results
+from .lapack import plans, results, scaling
 from .lapack.stacks import Staging
 from .lapack.stock_routines import StockRoutines
 
@@ -49,6 +49,8 @@ class _Calls:
 
     def __init__(self, request: Request) -> None:
         self.request, self.problem, self.vector = request, request.problem, request.vector
+        # For a batch torch may call cuBLAS's geqrf or gels, which square the entries as they are.
+        self.needs_scaling = self.problem.batch > 1 and not self.problem.shared
 
     def lu_factor(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
         return stock.lu_factor_ex(a, pivot=self.problem.pivot)
@@ -92,9 +94,24 @@ class _Calls:
         return (stock.solve_triangular(a, b, upper=upper, left=left, unitriangular=unit),)
 
     def qr(self, a: torch.Tensor, out: Tensors | None) -> Tensors:
-        return stock.qr(a, self.problem.mode)
+        if not self.needs_scaling:
+            return stock.qr(a, self.problem.mode)
+        scale = scaling.for_squaring(a)
+        q, r = stock.qr(a * scale, self.problem.mode)
+        return q, r.mul_(scale.reciprocal_())
 
     def lstsq(self, a: torch.Tensor, b: torch.Tensor, out: Tensors | None) -> Tensors:
+        if not self.needs_scaling:
+            return self._lstsq(a, b)
+        wide = self.problem.rows < self.problem.n
+        scale = scaling.for_squaring(a.mT if wide else a)
+        down = scale.squeeze(-2) if self.vector else scale.mT
+        if wide:  # scaling the columns would change which solution has the least norm
+            return self._lstsq(a * scale.mT, b * down)
+        x, residuals, info = self._lstsq(a * scale, b)
+        return x.mul_(down), residuals, info
+
+    def _lstsq(self, a: torch.Tensor, b: torch.Tensor) -> Tensors:
         """For a loss of rank torch raises at some batch sizes, and at others divides by zero in silence.
 
         So a call that goes wrong in any way is done again in steps, which give `info`.

@@ -20,6 +20,7 @@ from linalg_dispatch.backends import get_backend
 from linalg_dispatch.dispatch import planning
 from linalg_dispatch.errors import NoBackendError
 from linalg_dispatch.problem import BACKENDS, OPS, Candidate
+from tests import oracle
 from tests.oracle import check, inputs, run
 
 HAS_GPU = torch.cuda.is_available()
@@ -30,6 +31,7 @@ AUTO = "auto"  # nothing pinned
 VARIANTS = tuple(f"{backend}:{variant}" for backend, variants in BACKENDS.items() for variant in variants)
 ROUTES = (AUTO, *(BACKENDS if HAS_GPU else ("custom", "triangular", "torch")))
 GPU_VARIANTS = VARIANTS if HAS_GPU else ()  # for tests that would cost the emulator too many compiles
+PIVOTS_BY_MODULUS = "cublas_batched"  # so it returns complex pivots only when pinned
 
 
 def crossed(cases=OPS, routes=ROUTES):
@@ -51,6 +53,11 @@ def sample(op, device, batch=3, n=SMALL, dtype=torch.complex64, **options):
 
 def pin(route):
     return contextlib.nullcontext() if route == AUTO else ld.use_backend(route)
+
+
+def pivot_rule_of(route):
+    """Have the oracle hold complex pivots to the rule that docs/backends.md gives for the route."""
+    return mock.patch.object(oracle, "pivots_by_modulus", route == PIVOTS_BY_MODULUS)
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ import torch
 from linalg_dispatch.problem import OPS_WITH_RHS, QR_MODES
 from tests.conformance.harness import (
     GPU_VARIANTS,
+    HAS_GPU,
     LARGE,
     MEDIUM,
     NRHS,
@@ -20,8 +21,15 @@ from tests.conformance.harness import (
 )
 from tests.oracle import check_values, run
 
-# (route, op, dtype) on which a vendor's routine overflows or underflows. docs/backends.md lists each.
-FAILS_ON_EXTREME_ENTRIES = set()
+TINY, HUGE = 2.0**-84, 2.0**84
+
+# (route, op, scale) that fail in complex64, where getrfBatched squares the moduli. docs/backends.md lists each.
+FAILS_ON_EXTREME_ENTRIES = {
+    ("cublas_batched", "lu_factor", TINY),
+    ("cublas_batched", "lu_factor", HUGE),
+    *((route, "solve", TINY) for route in ("cublas_batched", "triangular", "torch")),
+    *((route, "inv", TINY) for route in ("cupy", "triangular", "torch")),
+}
 
 SUBNORMAL = 2.0**-140
 
@@ -43,7 +51,7 @@ def test_qr_of_rank_deficient_matrices(route, op, options, device):
     conforms(route, op, (a,), **options)
 
 
-def check_scaled(route, op, operands, scale):
+def check_scaled(route, op, operands, scale, **options):
     """Scale the problem by a power of two, as far as its answer stays in range."""
     matrix, *others = operands
     if op == "det":
@@ -60,17 +68,27 @@ def check_scaled(route, op, operands, scale):
         matrix = matrix * (scale**0.5 if is_square_root else scale)
     if op in OPS_WITH_RHS and op != "lstsq":  # lstsq's residuals are squares
         others[-1] = others[-1] * scale
-    conforms(route, op, (matrix, *others), check=check_values)
+    conforms(route, op, (matrix, *others), check=check_values, **options)
 
 
-@pytest.mark.parametrize("scale", [2.0**-84, 2.0**84], ids=["1e-25", "1e25"])
+@pytest.mark.parametrize("scale", [TINY, HUGE], ids=["1e-25", "1e25"])
 @pytest.mark.parametrize("dtype", [torch.float32, torch.complex64], ids=str)
 @crossed(routes=ROUTES + GPU_VARIANTS)
 def test_entries_whose_squares_leave_single_precision(route, op, dtype, scale, device):
-    if (route, op, dtype) in FAILS_ON_EXTREME_ENTRIES:
+    if device.type == "cuda" and dtype.is_complex and (route, op, scale) in FAILS_ON_EXTREME_ENTRIES:
         pytest.xfail("a documented fault of the vendor's routine")
     for batch in (1, 20):
         check_scaled(route, op, sample(op, device, batch, dtype=dtype), scale)
+
+
+@pytest.mark.parametrize("scale", [TINY, HUGE], ids=["1e-25", "1e25"])
+@pytest.mark.parametrize("rows", [3, 12], ids=["wide", "tall"])
+@crossed([("qr", {"mode": "r"}), ("lstsq", {})], ["torch", *(["cublas_batched"] if HAS_GPU else [])])
+def test_extreme_entries_in_cublas_qr_of_rectangular_matrices(route, op, options, rows, scale, device):
+    operands = sample(op, device, 20, rows=rows)
+    check_scaled(route, op, operands, scale, **options)
+    if op == "lstsq":
+        check_scaled(route, op, (operands[0], operands[1][..., 0]), scale)
 
 
 @pytest.mark.parametrize("scale", [2.0**-600, 2.0**600], ids=["1e-181", "1e181"])

@@ -5,7 +5,19 @@ import torch
 
 import linalg_dispatch as ld
 from linalg_dispatch.problem import OPS, OPS_WITH_RHS
-from tests.conformance.harness import HAS_GPU, NRHS, ROUTES, SMALL, VARIANTS, conforms, crossed, on_route, pin, sample
+from tests.conformance.harness import (
+    HAS_GPU,
+    NRHS,
+    PIVOTS_BY_MODULUS,
+    ROUTES,
+    SMALL,
+    VARIANTS,
+    conforms,
+    crossed,
+    on_route,
+    pin,
+    sample,
+)
 from tests.oracle import assert_same_layout, check, check_values, run
 
 BATCH_PAIRS = [((), (4,)), ((1,), (70,)), ((4,), ()), ((2, 1), (1, 3)), ((2, 1, 3), (4, 1)), ((3,), (2, 3))]
@@ -64,21 +76,22 @@ def test_qr_of_a_matrix_with_no_rows_or_no_columns(shape, mode, device):
 
 
 @pytest.mark.parametrize(
-    ("column", "pivot"),
+    ("column", "pivot", "by_modulus"),
     [
-        ([1, -2, 2, -2, 0], 2),  # the first of equals
-        ([0, 2.5, 0, 2 + 1j, 0], 4),  # larger by |re| + |im|, though smaller in modulus
-        ([0, 0, 2 + 1j, 3j, -3], 3),
-        ([0, 0, 0, 0, 0], 1),
+        ([1, -2, 2, -2, 0], 2, 2),  # the first of equals
+        ([0, 2.5, 0, 2 + 1j, 0], 4, 2),  # larger by |re| + |im|, though smaller in modulus
+        ([0, 0, 2 + 1j, 3j, -3], 3, 4),
+        ([0, 0, 0, 0, 0], 1, 1),
     ],
     ids=["tie", "abs1", "complex-tie", "zeros"],
 )
 @crossed(["lu_factor"], ROUTES + VARIANTS)
-def test_the_pivot_is_the_first_largest_by_abs_re_plus_abs_im(route, op, column, pivot, device):
+def test_the_pivot_is_the_first_largest_by_abs_re_plus_abs_im(route, op, column, pivot, by_modulus, device):
+    expected = by_modulus if route == PIVOTS_BY_MODULUS else pivot
     for batch in (1, 70):
         (a,) = sample(op, device, batch)
         a[..., 0] = torch.tensor(column)
-        assert conforms(route, op, (a,)).pivots[:, 0].tolist() == [pivot] * batch
+        assert conforms(route, op, (a,)).pivots[:, 0].tolist() == [expected] * batch
 
 
 @pytest.mark.parametrize(("factor_op", "solve_op"), [("lu_factor", "lu_solve"), ("cholesky", "cholesky_solve")])

@@ -31,6 +31,11 @@ def problem(op, n, dtype, batch=3, **fields):
     return Problem(op=op, batch=batch, n=n, dtype=dtype, **{**usual, **fields})
 
 
+def batch_for(backend, op):
+    """Of a complex batch, torch's pivots are not LAPACK's."""
+    return 1 if (backend, op) == ("torch", "lu_factor") else 3
+
+
 def assert_served(name, problems, target=H100):
     declined = [(each, reason) for each in problems if (reason := veto(Candidate.parse(name), each, target, True))]
     assert not declined, f"{name} declines {len(declined)} problems, such as {declined[0]}"
@@ -38,7 +43,8 @@ def assert_served(name, problems, target=H100):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_each_backend_takes_its_ops_in_every_dtype(backend):
-    assert_served(backend, [problem(op, SMALL, dtype) for op in PROMISED[backend] for dtype in ITEMSIZE])
+    for op in PROMISED[backend]:
+        assert_served(backend, [problem(op, SMALL, dtype, batch_for(backend, op)) for dtype in ITEMSIZE])
 
 
 @pytest.mark.parametrize("backend", [route for route in ROUTES if route in BACKENDS])
@@ -47,7 +53,7 @@ def test_each_backend_runs_its_ops_here(backend, device):
         pytest.skip(reason)
     with ld.use_backend(backend), ld.trace() as calls:
         for op in PROMISED[backend]:
-            run(op, sample(op, device), **({"mode": "r"} if op == "qr" else {}))
+            run(op, sample(op, device, batch_for(backend, op)), **({"mode": "r"} if op == "qr" else {}))
     assert [(call.op, call.backend) for call in calls] == [(op, backend) for op in PROMISED[backend]]
 
 

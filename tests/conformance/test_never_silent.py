@@ -12,7 +12,7 @@ from linalg_dispatch.backends import get_backend
 from linalg_dispatch.dispatch import planning
 from linalg_dispatch.problem import OPS
 from tests.conformance.harness import assert_same_bits, sample
-from tests.oracle import check, check_values, run
+from tests.oracle import check, run
 
 pytestmark = pytest.mark.parametrize("op", OPS)
 
@@ -83,7 +83,7 @@ def test_tensor_subclasses_go_to_torch(op, device):
         result = run(op, [operand.as_subclass(Tagged) for operand in operands])
     assert [call.backend for call in calls] == ["torch"]
     assert type(result[0]) is Tagged
-    check_values(op, operands, result)
+    assert_same_bits(result, run(op, operands, linalg=torch.linalg))
 
 
 def test_a_backend_that_fails_to_compile_warns_once_and_the_next_runs(op, device, monkeypatch):

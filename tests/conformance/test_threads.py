@@ -8,7 +8,7 @@ import pytest
 
 from linalg_dispatch.errors import NoBackendError
 from linalg_dispatch.problem import OPS
-from tests.conformance.harness import HAS_GPU, ROUTES, in_fresh_process, pin, sample
+from tests.conformance.harness import HAS_GPU, ROUTES, in_fresh_process, pin, pivot_rule_of, sample
 from tests.emulator import emulated_gpu
 from tests.oracle import check_values, run
 
@@ -32,7 +32,7 @@ def race(route, op, device):
 
 
 def race_every_op(route):
-    with contextlib.nullcontext() if HAS_GPU else emulated_gpu():
+    with contextlib.nullcontext() if HAS_GPU else emulated_gpu(), pivot_rule_of(route):
         for op in OPS:
             try:
                 race(route, op, "cuda" if HAS_GPU else "cpu")

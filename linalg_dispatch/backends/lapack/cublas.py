@@ -11,6 +11,7 @@ from torch import Tensor
 from ...cuda import handles, libraries
 from ...cuda.libraries import ADJOINT, NO_TRANSPOSE, TRANSPOSE
 from .. import limits
+from . import scaling
 from .routines import Routines
 from .stacks import by_rows, column_chunks, conjugated, leading, pointers
 
@@ -63,15 +64,20 @@ class CublasBatched(Routines):
         self._call("getri", a, n, *matrices(a), pivots.clamp_(1, n), *matrices(inverse), torch.empty_like(info))
 
     def geqrf(self, a: Tensor, tau: Tensor) -> None:
-        self._call("geqrf", a, *a.shape[1:], *matrices(a), Addresses(tau), _host_info())
+        scale = scaling.for_squaring(a)  # cuBLAS takes a column's norm as the root of a plain sum of squares
+        self._call("geqrf", a, *a.shape[1:], *matrices(a.mul_(scale)), Addresses(tau), _host_info())
+        scaling.scale_upper_triangle(a, scale.reciprocal_())
 
     def gels(self, a: Tensor, b: Tensor) -> None:
         info = a.new_empty(a.shape[0], dtype=torch.int32)
+        scale = scaling.for_squaring(a)
+        a.mul_(scale)
         parts = column_chunks(b)
         for part in parts:
             work = a if part is parts[-1] else a.clone()  # each call factors its matrices anew
             head = NO_TRANSPOSE, *a.shape[1:], part.shape[2]
             self._call("gels", a, *head, *matrices(work), *matrices(part), _host_info(), info)
+        b[:, : a.shape[2]].mul_(scale.mT)
 
     def trsm(self, a: Tensor, b: Tensor, upper: bool, unit: bool = False) -> None:
         # cuBLAS sees a row-major matrix as its transpose, and A X = B as X^T A^T = B^T.

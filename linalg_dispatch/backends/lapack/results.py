@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ...problem import Problem
 from ...request import Tensors
+from .scaling import scale_upper_triangle
 
 # Columns wholly below the first number are multiplied by the second.
 _RESCALE = {torch.float32: (2.0**-63, 2.0**100), torch.float64: (2.0**-511, 2.0**800)}
@@ -33,7 +34,7 @@ def determinant(problem: Problem, a: Tensor, lu_factor: Callable[[Tensor], Tenso
     values = _from_diagonal(problem.op, lu.diagonal(0, -2, -1) * undo.squeeze(-2), pivots, info > 0)
     if not problem.keep_factors:
         return values
-    return *values, torch.add(lu.tril(-1), lu.triu().mul_(undo), out=lu), pivots
+    return *values, scale_upper_triangle(lu, undo), pivots
 
 
 def _from_diagonal(op: str, diagonal: Tensor, pivots: Tensor, singular: Tensor) -> Tensors:

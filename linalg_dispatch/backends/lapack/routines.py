@@ -63,7 +63,7 @@ class Routines:
         self.getrs(a, pivots.clamp_(1, a.shape[1]), set_identity(inverse), transpose=False)
 
     def gels(self, a: Tensor, b: Tensor) -> None:
-        """For A not wide. R is left in A, and the solution in B, above the rest of Q^H B."""
+        """For A not wide. R, up to scale, is left in A, and the solution in B, above the rest of Q^H B."""
         count, _, n = a.shape
         tau = a.new_empty((count, n))
         self.geqrf(a, tau)
