@@ -12,7 +12,7 @@ from ..problem import ITEMSIZE, Problem
 from . import shapes
 from .arguments import COLUMN_VALUES, MATRIX, PIVOTS, SCALAR, UNUSED, View, rhs
 from .shapes import Family, Work
-from .teams import Block, Team, block_of, ceil_div, resident_blocks
+from .teams import Block, Team, block_of, ceil_div, power_of_two, resident_blocks
 
 FOLDER = Path(__file__).parent
 SUBSTITUTIONS = ("lu_solve", "cholesky_solve", "cholesky_inverse", "solve_triangular")
@@ -46,7 +46,7 @@ def column_class(columns: int, n: int) -> int:
     """The number of columns to compile for. There are few classes, so that a changing count seldom compiles."""
     if columns > MANY_COLUMNS:
         return MANY_COLUMNS
-    return n if columns == n else 1 << (columns - 1).bit_length()
+    return n if columns == n else power_of_two(columns)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -126,7 +126,7 @@ def _substitute(p: Problem, columns: int, variant: str) -> Design | None:
 def _streamed(p: Problem, columns: int) -> Design:
     itemsize = ITEMSIZE[p.dtype]
     padded = 32 * ceil_div(p.n, 32)
-    chunk = min(1 << (columns - 1).bit_length(), 32 // itemsize)
+    chunk = min(power_of_two(columns), 32 // itemsize)
     while chunk > 1 and padded * chunk * itemsize > 2**16:
         chunk //= 2
     threads = 512 if itemsize == 4 else 256  # a lane keeps 32 elements of a tile in registers
@@ -171,12 +171,13 @@ def _on_chip(
     if team is None:
         return None
     m, n = tile or (work.m, work.n)
-    block = block_of(team, m, n, work.itemsize, family.scratch_bytes(work, team))
     rows, own_columns = team.share(work.m, work.n)
+    needs = family.needs(work, team)
+    block = block_of(team, m, n, work.itemsize, needs.scratch_bytes, needs.tile_bytes)
     # Right-hand sides take the registers that the matrix has left, or a few if it is tiny.
     rhs_tile = min(ceil_div(max(columns, 1), team.columns), max(own_columns, 64 // (rows * work.itemsize)))
-    constants = constants | team_constants(team, block, family.registers(work, team))
-    constants |= {"M": m, "N": n, "RHS_TILE": rhs_tile}
+    constants = constants | team_constants(team, block, needs.registers)
+    constants |= {"M": m, "N": n, "RHS_TILE": rhs_tile, "PANEL": needs.panel}
     source, chunk = FOLDER / f"{name}.cu", rhs_tile * team.columns
     return Design(source, tuple(constants.items()), views, block.threads, block.matrices, chunk, block.shared_bytes)
 

@@ -96,7 +96,7 @@ struct Householder {
     }
     if (team.row == 0) {
       packed(k, k) = is_clear ? head : T{beta * inverse_of_power_of_two(scale)};
-      tau[k] = is_clear ? T{} : -gap * (1 / beta);
+      tau[k] = is_clear ? T{} : -gap * reciprocal(beta);
     }
   }
 

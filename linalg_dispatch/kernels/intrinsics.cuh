@@ -34,6 +34,22 @@ __device__ __forceinline__ void finish_copies() {
 #endif
 }
 
+// 1 / x for an x that is of moderate size, zero or not finite. These are the steps of the IEEE division for such numbers,
+// without its branch for the others, which would keep the compiler from overlapping the code on either side.
+__device__ __forceinline__ float reciprocal(float x) {
+  float seed;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(seed) : "f"(x));
+  return fmaf(seed, fminf(fmaf(-x, seed, 1.0f), 1.0f), seed);  // fminf drops the NaN of zero times infinity
+}
+
+__device__ __forceinline__ double reciprocal(double x) {
+  double seed;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"(x));
+  const double error = fma(-x, seed, 1.0);
+  const double closer = fma(seed, fma(error, error, error), seed);
+  return error != error ? seed : fma(closer, fma(-x, closer, 1.0), closer);
+}
+
 __device__ __forceinline__ int warp_max(int value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_max_sync(0xffffffffu, value);

@@ -41,18 +41,6 @@ INLINE void least_norm(const Team& team, const Factors& factors, Chunk& chunk) {
   chunk.store<X>();
 }
 
-// The first zero on R's diagonal, from 1, or 0.
-INLINE int rank_loss(const Team& team, const Factors& factors) {
-  int first = N;
-#pragma unroll
-  for (int r = local_rows(N) - 1; r >= 0; --r) {
-    const int k = clamped_row<N>(team, r);
-    first = is_zero(factors.packed(k, k)) ? k : first;
-  }
-  first = Team::reduce(first, [](int a, int b) { return min(a, b); });
-  return first < N ? first + 1 : 0;
-}
-
 KERNEL lstsq(const Arguments arguments) {
   wait_for_previous_kernel();
   const Team team{arguments};
@@ -60,7 +48,7 @@ KERNEL lstsq(const Arguments arguments) {
 
   const Factors factors{team};
   factors.factor<A>();
-  team.report<INFO>(rank_loss(team, factors));
+  team.report<INFO>(first_zero<N>(team, [&](int k) { return factors.packed(k, k); }));
   for_each_chunk<M, config::RHS_TILE>(team, arguments.columns, [&](Chunk& chunk) {
     if constexpr (config::WIDE) least_norm(team, factors, chunk);
     else least_squares(team, factors, chunk);

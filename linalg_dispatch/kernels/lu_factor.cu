@@ -15,5 +15,5 @@ KERNEL lu_factor(const Arguments arguments) {
   lu.publish_factors<Factors>();
   Team::sync();
   lu.store_factors<LU, Factors>();
-  team.report<INFO>(lu.info);
+  team.report<INFO>(lu.info());
 }

@@ -8,7 +8,7 @@ from ..problem import ITEMSIZE, Gpu
 from . import shapes
 from .arguments import MATRIX, PIVOTS, SCALAR
 from .catalog import FOLDER, Design, team_constants
-from .teams import Team, block_of, ceil_div, mailbox_bytes
+from .teams import Team, block_of, ceil_div, mailbox_bytes, power_of_two
 
 _PANEL_BYTES = 2**17  # half a multiprocessor's registers
 _WIDEST = 32  # a lane for each row of a panel's top
@@ -18,7 +18,7 @@ _QR_TEAM = Team(32, 8)  # a warp holds whole columns, and may have 255 registers
 
 def _height(rows: int) -> int:
     """There are few heights, so that there are few kernels to compile."""
-    return max(256, 1 << (rows - 1).bit_length())
+    return max(256, power_of_two(rows))
 
 
 def lu_width(rows: int, dtype: str) -> int | None:
@@ -69,9 +69,9 @@ def qr_apply(rows: int, width: int, dtype: str, adjoint: bool) -> Design:
 
 @functools.cache
 def _reflecting(name: str, height: int, width: int, dtype: str, adjoint: bool) -> Design:
-    family, work = shapes.HOUSEHOLDER, shapes.Work(height, width, ITEMSIZE[dtype])
-    block = block_of(_QR_TEAM, height, width, work.itemsize, family.scratch_bytes(work, _QR_TEAM))
-    constants = team_constants(_QR_TEAM, block, family.registers(work, _QR_TEAM)) | {"M": height, "N": width}
+    needs = shapes.HOUSEHOLDER.needs(shapes.Work(height, width, ITEMSIZE[dtype]), _QR_TEAM)
+    block = block_of(_QR_TEAM, height, width, ITEMSIZE[dtype], needs.scratch_bytes)
+    constants = team_constants(_QR_TEAM, block, needs.registers) | {"M": height, "N": width}
     constants["ADJOINT"] = adjoint
     views = (MATRIX, PIVOTS, MATRIX)
     return Design(FOLDER / f"{name}.cu", tuple(constants.items()), views, block.threads, 1, width, block.shared_bytes)

@@ -5,17 +5,21 @@
 #pragma once
 #include "arguments.cuh"
 
-constexpr int LOWEST_KEY = -0x7fffffff - 1;
+struct Choice {
+  int position;  // where earlier swaps have put the row
+  int row;       // the caller's name for it
+};
 
 // The magnitude, but for a sign that `high_word` drops.
 INLINE Real size_of(T x) { return sizeof(T) == sizeof(Real) ? real_part(x) : abs1(x); }
 INLINE int high_word(float size) { return __float_as_int(size) & 0x7fffffff; }
 INLINE int high_word(double size) { return __double2hiint(size) & 0x7fffffff; }
 
-// The position of the pivot among the rows at position k or beyond. If there are none, it is some position before k.
-// A thread has R rows, and `max_over_threads` combines a key over all that take part.
-template <int R, class Max>
-INLINE int first_largest(const T (&column)[R], const int (&position)[R], int k, const Max& max_over_threads) {
+// The pivot among the rows at position k or beyond. If there are none, its position is before k.
+// A thread has R rows, each with a name below 4096. `max_over_threads` combines a key over all that take part.
+template <int R, class Name, class Max>
+INLINE Choice first_largest(const T (&column)[R], const int (&position)[R], int k, const Name& name,
+                            const Max& max_over_threads) {
   const auto largest = [&](const auto& key) {
     int best = key(0);
 #pragma unroll
@@ -23,10 +27,15 @@ INLINE int first_largest(const T (&column)[R], const int (&position)[R], int k, 
     return max_over_threads(best);
   };
   const auto high = [&](int r) { return position[r] >= k ? high_word(size_of(column[r])) : -1; };
-  const auto low = [&](int r) { return sizeof(Real) == 8 ? __double2loint(size_of(column[r])) ^ LOWEST_KEY : 0; };
+  const auto low = [&](int r) { return sizeof(Real) == 8 ? __double2loint(size_of(column[r])) ^ LOWEST_INT : 0; };
 
   const int best_high = largest(high);
   int best_low = 0;
-  if constexpr (sizeof(Real) == 8) best_low = largest([&](int r) { return high(r) == best_high ? low(r) : LOWEST_KEY; });
-  return -largest([&](int r) { return high(r) == best_high && low(r) == best_low ? -position[r] : LOWEST_KEY; });
+  if constexpr (sizeof(Real) == 8) best_low = largest([&](int r) { return high(r) == best_high ? low(r) : LOWEST_INT; });
+
+  // The name rides below the position, so the last reduction delivers both.
+  const int both = -largest([&](int r) {
+    return high(r) == best_high && low(r) == best_low ? position[r] * -4096 - name(r) : LOWEST_INT;
+  });
+  return {both >> 12, both & 4095};
 }

@@ -5,13 +5,15 @@
 #define INLINE __device__ __forceinline__
 
 constexpr unsigned WHOLE_WARP = 0xffffffffu;
+constexpr int LOWEST_INT = -0x7fffffff - 1;
 
 __device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
 __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
 __device__ constexpr int larger(int a, int b) { return a > b ? a : b; }
 
-// Coming from a shuffle, it is known to be the same in all lanes, so branches on it need no guard against divergence.
-INLINE int warp_index() { return __shfl_sync(WHOLE_WARP, static_cast<int>(threadIdx.x / 32), 0, 32); }
+// Lets the compiler know that all lanes have the same value, so that branches on it need no guard against divergence.
+INLINE int uniform(int value) { return __shfl_sync(WHOLE_WARP, value, 0, 32); }
+INLINE int warp_index() { return uniform(threadIdx.x / 32); }
 
 // A loop whose index is a compile-time constant in its body. An array stays in registers only under such indices.
 template <int I> struct Index { static constexpr int value = I; };
@@ -19,6 +21,15 @@ template <int COUNT, int... I, class Body>
 INLINE void unrolled(const Body& body) {
   if constexpr (COUNT == 0) (body(Index<I>{}), ...);
   else unrolled<COUNT - 1, COUNT - 1, I...>(body);
+}
+
+// Calls the body with `value`, which is from FIRST up to END, as a compile-time constant.
+template <int FIRST, int END, class Body>
+INLINE void branch_on(int value, const Body& body) {
+  constexpr int MIDDLE = (FIRST + END) / 2;
+  if constexpr (END - FIRST == 1) body(Index<FIRST>{});
+  else if (value < MIDDLE) branch_on<FIRST, MIDDLE>(value, body);
+  else branch_on<MIDDLE, END>(value, body);
 }
 
 // ---- Real numbers
@@ -32,7 +43,6 @@ template <class R> INLINE R abs2(R x) { return x * x; }
 template <class R> INLINE R modulus(R x) { return fabs(x); }
 template <class R> INLINE bool is_zero(R x) { return x == 0; }
 template <class R> INLINE R plus_product(R sum, R a, R b) { return fma(a, b, sum); }
-template <class R> INLINE R reciprocal(R x) { return 1 / x; }
 template <class R> INLINE R times_power_of_two(R x, int exponent) { return ldexp(x, exponent); }
 template <class R> INLINE R shuffle(R x, int lane, int width) { return __shfl_sync(WHOLE_WARP, x, lane, width); }
 template <class R> INLINE R shuffle_xor(R x, int distance) { return __shfl_xor_sync(WHOLE_WARP, x, distance); }
@@ -63,7 +73,7 @@ template <class R> INLINE Complex<R> plus_product(Complex<R> sum, Complex<R> a, 
 // These three square their argument, so it must be of moderate size: see `normalizer`.
 template <class R> INLINE R abs2(Complex<R> x) { return fma(x.re, x.re, x.im * x.im); }
 template <class R> INLINE R modulus(Complex<R> x) { return sqrt(abs2(x)); }
-template <class R> INLINE Complex<R> reciprocal(Complex<R> x) { return conj(x) * (1 / abs2(x)); }
+template <class R> INLINE Complex<R> reciprocal(Complex<R> x) { return conj(x) * reciprocal(abs2(x)); }
 
 template <class R> INLINE Complex<R> times_power_of_two(Complex<R> x, int exponent) {
   return {ldexp(x.re, exponent), ldexp(x.im, exponent)};

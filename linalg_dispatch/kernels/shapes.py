@@ -1,7 +1,8 @@
 """The team that each family of kernels gets, for a size, a dtype and a variant.
 
 "packed" gives a matrix few threads with many registers each, which wastes the least work when the GPU is full.
-"spread" gives it many, which shortens the chain of steps when the batch is small.
+"spread" gives it more, which shortens the chain of steps when the batch is small. Below n = 32 a launch outlasts that
+chain, and the two are mostly the same. The numbers are the fastest of the teams timed on an H100.
 """
 
 from __future__ import annotations
@@ -9,7 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .teams import ALL_TEAMS, Team, mailbox_bytes
+from .teams import Team, ceil_div, mailbox_bytes, power_of_two
+
+_PANEL = 8  # columns that a warp factors between barriers
 
 
 class Work(NamedTuple):
@@ -27,56 +30,105 @@ class Work(NamedTuple):
         return sum(team.share(self.m, self.n)) * self.itemsize // 4
 
 
+class Needs(NamedTuple):
+    registers: int  # a thread: an estimate, from the compiler's reports
+    scratch_bytes: int
+    panel: int = 1
+    tile_bytes: int = 0  # if the tile also serves for something that may be larger than the matrix
+
+
 class Family(NamedTuple):
-    registers: Callable[[Work, Team], int]  # an estimate, from the compiler's reports
-    scratch_bytes: Callable[[Work, Team], int]
-    words: dict[str, int]  # of the matrix that a thread should hold, by variant
-    most_rows: int  # of threads
-
-
-def _elimination_scratch(work: Work, team: Team) -> int:
-    rows, columns = team.share(work.m, work.n)
-    column_boxes = 1 if team.columns == 1 else 2 * team.rows
-    boxes = team.columns * mailbox_bytes(columns, work.itemsize) + column_boxes * mailbox_bytes(rows, work.itemsize)
-    return boxes + min(work.m, work.n) * (work.itemsize + 4) + 4 * work.m
-
-
-ELIMINATION = Family(
-    lambda work, team: work.words(team) + work.edge_words(team) + team.share(work.m, 1)[0] + 24,
-    _elimination_scratch,
-    {"packed": 64, "spread": 16},
-    32,
-)
-CHOLESKY = Family(
-    lambda work, team: (work.words(team) + 3 * work.edge_words(team)) // 2 + 24,
-    lambda work, team: work.n * work.itemsize,
-    {"packed": 128, "spread": 32},
-    16,
-)
-HOUSEHOLDER = Family(
-    lambda work, team: work.words(team) + work.edge_words(team) + 32,
-    lambda work, team: min(work.m, work.n) * work.itemsize,
-    {"packed": 64, "spread": 16},
-    8,
-)
-SUBSTITUTION = Family(
-    lambda work, team: work.words(team) + work.edge_words(team) + 32,
-    lambda work, team: 8 * work.m + 16,
-    {"packed": 32, "spread": 8},
-    8,
-)
+    first_choice: Callable[[Work, bool], Team]  # the flag is for "spread"
+    needs: Callable[[Work, Team], Needs]
+    grown: Callable[[Work, Team], Team]  # the next larger team
 
 
 def choose_team(family: Family, work: Work, variant: str, least_size: int = 1) -> Team | None:
-    """None if no team has registers enough."""
-    fitting = [
-        team
-        for team in ALL_TEAMS
-        if team.size >= least_size and team.rows < 2 * work.m and family.registers(work, team) <= team.register_limit
-    ]
-    return min(fitting, key=lambda team: _rank(family, work, variant, team), default=None)
+    """The first choice, grown until it has registers to spare. None if no block has enough."""
+    team, tight = family.first_choice(work, variant == "spread"), {}
+    while team.size <= 512:
+        registers = family.needs(work, team).registers
+        if team.size >= least_size and registers <= team.register_limit:
+            if registers <= 200:
+                return team
+            tight.setdefault(registers, team)
+        team = family.grown(work, team)
+    return tight[min(tight)] if tight else None
 
 
-def _rank(family: Family, work: Work, variant: str, team: Team) -> tuple[int, ...]:
-    too_large = max(work.words(team), family.words[variant])
-    return team.size > 512, too_large, team.size, abs(team.rows - family.most_rows)
+def _by_size(size: int, *steps: tuple[int, int]) -> int:
+    """Each step is a largest size, and the value up to it. The last one serves all beyond too."""
+    return next((value for largest, value in steps if size <= largest), steps[-1][1])
+
+
+def _with_more_threads(work: Work, team: Team) -> Team:
+    """Along the side on which a thread holds more."""
+    rows, columns = team.share(work.m, work.n)
+    return Team(2 * team.rows, team.columns) if team.rows < 32 and rows > columns else Team(team.rows, 2 * team.columns)
+
+
+def _elimination_team(work: Work, spread: bool) -> Team:
+    rows = _by_size(work.m, (3, 1), (4, 2), (8, 4), (24, 8), (48, 16), (64, 32))
+    columns = _by_size(work.n, (24, 1), (64, 2), (96, 4), (128, 8))
+    if spread and work.m > 16:
+        rows, columns = 32, 1 if work.n <= 32 else min(8, 2 * columns)
+    return Team(32 if rows * columns > 32 else rows, columns)
+
+
+def _elimination_grown(work: Work, team: Team) -> Team:
+    """A team of several warps must have whole warps for columns."""
+    team = _with_more_threads(work, team)
+    return Team(32, team.size // 32) if team.size > 32 else team
+
+
+def _elimination_needs(work: Work, team: Team) -> Needs:
+    rows, columns = team.share(work.m, work.n)
+    pivot_row = columns if team.size >= 32 and rows > 2 else min(columns, 8)
+    registers = work.words(team) + (pivot_row + 2 * rows) * work.itemsize // 4 + 2 * rows + 26
+    scratch = min(work.m, work.n) * (work.itemsize + 4) + 4 * work.m
+    if team.size <= 32:
+        return Needs(registers, scratch)
+    # Panels are narrower where that deals the columns out more evenly.
+    panel = ceil_div(columns, ceil_div(columns, _PANEL))
+    records = 2 * (panel * 32 * mailbox_bytes(rows, work.itemsize) + 32)
+    return Needs(registers, scratch + 32 * mailbox_bytes(rows, 4) + 16, panel, records)
+
+
+def _cholesky_team(work: Work, spread: bool) -> Team:
+    if work.n <= 32:
+        return Team(_by_size(work.n, (4, 1), (8, 4), (24, 8), (32, 32 if spread or work.itemsize > 4 else 16)), 1)
+    return Team(16, 8) if spread or work.n > 72 else Team(8, 4)
+
+
+def _cholesky_needs(work: Work, team: Team) -> Needs:
+    return Needs((work.words(team) + 3 * work.edge_words(team)) // 2 + 24, work.n * work.itemsize)
+
+
+def _householder_team(work: Work, spread: bool) -> Team:
+    """A column's sums cost shuffles in every column, so few threads share one."""
+    team = Team(_by_size(work.m, (3, 1), (6, 2), (32, 4), (128, 8), (256, 16), (257, 32)), power_of_two(work.n / 8))
+    while team.size < 256 and team.columns < work.n and work.words(team) > (32 if spread else 64):
+        team = Team(team.rows, 2 * team.columns)
+    return team
+
+
+def _householder_needs(work: Work, team: Team) -> Needs:
+    return Needs(work.words(team) + work.edge_words(team) + 32, min(work.m, work.n) * work.itemsize)
+
+
+def _substitution_team(work: Work, spread: bool) -> Team:
+    """The factor fills shared memory, so even one column needs enough threads for the multiprocessor to stay busy."""
+    least_size = _by_size(work.m, (3, 1), (8, 4), (16, 8), (24, 16), (32, 32))
+    columns = min(32, power_of_two(work.n if work.m <= 3 else work.n / 4))
+    rows = _by_size(work.m, (3, 1), (64, 4), (128, 8)) * (2 if spread and 32 < work.m <= 64 else 1)
+    return Team(max(rows, least_size // columns), columns)
+
+
+def _substitution_needs(work: Work, team: Team) -> Needs:
+    return Needs(work.words(team) + work.edge_words(team) + 32, 8 * work.m + 16)
+
+
+ELIMINATION = Family(_elimination_team, _elimination_needs, _elimination_grown)
+CHOLESKY = Family(_cholesky_team, _cholesky_needs, _with_more_threads)
+HOUSEHOLDER = Family(_householder_team, _householder_needs, _with_more_threads)
+SUBSTITUTION = Family(_substitution_team, _substitution_needs, _with_more_threads)

@@ -21,7 +21,7 @@ KERNEL solve(const Arguments arguments) {
   lu.publish_factors<Factors>();
   lu.publish_origins();
   Team::sync();
-  team.report<INFO>(lu.info);
+  team.report<INFO>(lu.info());
   if constexpr (config::KEEP_FACTORS) {
     if (blockIdx.y == 0) lu.store_factors<LU, Factors>();
   }

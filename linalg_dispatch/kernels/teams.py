@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 REGISTERS_A_THREAD = 255
@@ -26,9 +27,6 @@ class Team(NamedTuple):
         return min(REGISTERS_A_THREAD, REGISTERS_A_BLOCK // self.size)
 
 
-ALL_TEAMS = [Team(2**i, 2**j) for i in range(6) for j in range(8) if i + j <= 10]
-
-
 class Block(NamedTuple):
     """A thread block of teams."""
 
@@ -39,10 +37,10 @@ class Block(NamedTuple):
     shared_bytes: int
 
 
-def block_of(team: Team, m: int, n: int, itemsize: int, scratch_bytes: int) -> Block:
+def block_of(team: Team, m: int, n: int, itemsize: int, scratch_bytes: int, least_tile_bytes: int = 0) -> Block:
     """Mirrors the layout in team.cuh, whose static assertions check it."""
     seats = max(1, 32 // team.size)
-    tile = max(m * (n | 1), n * (m | 1))
+    tile = max(m * (n | 1), n * (m | 1), ceil_div(least_tile_bytes, itemsize))
     # The teams of a warp read the same place in their tiles together. Odd multiples of the team's size, and of 16
     # bytes for scratch space, put those places in different banks.
     if seats > 1:
@@ -63,6 +61,10 @@ def resident_blocks(block: Block, registers: int) -> int:
 
 def mailbox_bytes(count: int, itemsize: int) -> int:
     return (ceil_div(count * itemsize, 16) | 1) * 16
+
+
+def power_of_two(least: float) -> int:
+    return 1 << (max(1, math.ceil(least)) - 1).bit_length()
 
 
 def ceil_div(a: int, b: int) -> int:

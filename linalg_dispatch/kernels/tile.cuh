@@ -21,8 +21,23 @@ INLINE int clamped_row(const Team& team, int r) {
 }
 template <int M>
 INLINE bool has_row(const Team& team, int r) { return (r + 1) * Team::ROWS <= M || team.row_at(r) < M; }
-template <int N>
-INLINE bool has_column(const Team& team, int c) { return (c + 1) * Team::COLUMNS <= N || team.column_at(c) < N; }
+template <int N, int PANEL = 1>
+INLINE bool has_column(const Team& team, int c) {
+  return (c / PANEL + 1) * PANEL * Team::COLUMNS <= N || team.column_at(c, PANEL) < N;
+}
+
+// In the manner of `info`: the first k below COUNT at which `diagonal(k)` is zero, counted from 1, or 0.
+template <int COUNT, class Diagonal>
+INLINE int first_zero(const Team& team, const Diagonal& diagonal) {
+  int first = COUNT;
+#pragma unroll
+  for (int r = local_rows(COUNT) - 1; r >= 0; --r) {
+    const int k = clamped_row<COUNT>(team, r);
+    first = is_zero(diagonal(k)) ? k : first;
+  }
+  first = -Team::largest(-first);
+  return first < COUNT ? first + 1 : 0;
+}
 
 // The group walks its M x N matrices in memory order. `visit(address, seat, i, j)` sees each element once.
 template <int M, int N, class Global, class Visit>
@@ -83,16 +98,16 @@ struct Staged {
 };
 
 // Brings a thread's share of an operand into registers, padded with zeros. The tile is free again on return.
-template <int SLOT, int M, int N, Part PART = Part::WHOLE>
-INLINE void load_matrix(const Team& team, T (&a)[local_rows(M)][local_columns(N)]) {
+template <int SLOT, int M, int N, Part PART = Part::WHOLE, int PANEL = 1>
+INLINE void load_matrix(const Team& team, T (&a)[local_rows(M)][local_columns(N, PANEL)]) {
   const Staged<SLOT, M, N, PART> staged(team);
   staged.wait();
 #pragma unroll
   for (int r = 0; r < local_rows(M); ++r) {
 #pragma unroll
-    for (int c = 0; c < local_columns(N); ++c) {
-      const bool inside = has_row<M>(team, r) && has_column<N>(team, c);
-      a[r][c] = inside ? staged(team.row_at(r), team.column_at(c)) : T{};
+    for (int c = 0; c < local_columns(N, PANEL); ++c) {
+      const bool inside = has_row<M>(team, r) && has_column<N, PANEL>(team, c);
+      a[r][c] = inside ? staged(team.row_at(r), team.column_at(c, PANEL)) : T{};
     }
   }
   Team::sync();

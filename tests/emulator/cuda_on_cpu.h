@@ -165,6 +165,10 @@ static void finish_copies() {
   thread.copy_count = 0;
 }
 
+// The GPU's version is only for numbers of moderate size, so any other must show.
+static float reciprocal(float x) { return x == 0 || x - x != 0 || (fabs(x) > 1e-30f && fabs(x) < 1e30f) ? 1 / x : 0.0f / 0; }
+static double reciprocal(double x) { return x == 0 || x - x != 0 || (fabs(x) > 1e-300 && fabs(x) < 1e300) ? 1 / x : 0.0 / 0; }
+
 static int warp_max(int value) {
   const unsigned long long* board = emulator::exchange(value);
   for (int lane = 0; lane < 32; ++lane) value = max(value, emulator::bits_as<int>(board[lane]));
