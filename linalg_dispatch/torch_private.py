@@ -5,7 +5,7 @@ Each stands in for a public call that costs microseconds, or for one that does n
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
@@ -17,13 +17,12 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _C = torch._C
 _Key = _C.DispatchKey
 
-# Tells apart lazy conjugates and negations, sparse, batched and wrapped tensors in one call.
-dispatch_keys = _C._dispatch_keys
-
 # A tensor that has outlived its torch.func transform, as the tensor that it wraps.
 unwrap_if_dead = _C._functorch.unwrap_if_dead
 
 transforms_active = _C._are_functorch_transforms_active
+_dispatch_keys = _C._dispatch_keys
+_TensorGuards: Any = _C._dynamo.guards.TensorGuards
 _dispatch_modes = _C._len_torch_dispatch_stack
 _is_tracing = _C._is_tracing
 _grad_enabled = torch.is_grad_enabled
@@ -37,7 +36,34 @@ _DENSE_KEYS |= _C.DispatchKeySet(_Key.Conjugate).add(_Key.Negative).raw_repr()
 
 def is_dense(tensor: torch.Tensor) -> bool:
     """Whether the tensor's values lie, strided, at its data pointer, on the CPU or a CUDA device."""
-    return not dispatch_keys(tensor).raw_repr() & ~_DENSE_KEYS
+    return not _dispatch_keys(tensor).raw_repr() & ~_DENSE_KEYS
+
+
+def guard_for(tensors: Sequence[torch.Tensor], any_batch: Sequence[int] = ()) -> Callable[..., bool] | None:
+    """A test of whether other tensors are like these, or None for tensors without strides.
+
+    It is torch.compile's guard, which compares type, dtype, device, sizes, strides, `requires_grad` and the dispatch
+    keys in a tenth of the time that Python takes. The keys are those in force, so they also show lazy conjugates and
+    negations, inference mode, autocast, torch.func and dispatch modes. They do not show `no_grad` or a dual level.
+    """
+    for tensor in tensors:
+        if tensor.layout is not torch.strided:
+            return None
+    sizes = strides = None
+    if any_batch:
+        sizes = [[None, *t.shape[1:]] if at in any_batch else [*t.shape] for at, t in enumerate(tensors)]
+        strides = [[*t.stride()] for t in tensors]
+    matches = _TensorGuards(*tensors, dynamic_dims_sizes=sizes, dynamic_dims_strides=strides).check
+    if matches(*tensors):
+        return matches
+    # It rejects one tensor in two places, as in solve(A, A).
+    each = [guard_for((t,), (0,) * (at in any_batch)) for at, t in enumerate(tensors)] if len(tensors) > 1 else [None]
+    return lambda *others: all(guard is not None and guard(t) for guard, t in zip(each, others, strict=True))
+
+
+def grad_state() -> int:
+    """What a guard does not show, as one number."""
+    return 2 * forward_ad._current_level + _grad_enabled()
 
 
 def ambient_state() -> tuple[bool, bool, bool, bool]:
@@ -93,6 +119,14 @@ def allocator_for(device: torch.device) -> Callable[[tuple[int, ...], tuple[int,
     """`empty_strided` without the argument parser and the dispatcher. A CUDA device must be the current one."""
     quick = getattr(_C._dynamo.guards, f"_empty_strided_{device.type}", None)
     return quick or (lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device=device))
+
+
+def empty_beside(tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    """A new tensor of shape (0,) on the same device."""
+    real = not torch.compiler.is_compiling() and type(tensor) is torch.Tensor
+    if real and tensor.is_cuda and tensor.get_device() == _C._cuda_getDevice():
+        return _C._dynamo.guards._empty_strided_cuda((0,), (1,), dtype)  # type: ignore[attr-defined]
+    return tensor.new_empty(0, dtype=dtype)
 
 
 def check_info(info: torch.Tensor, api_name: str) -> None:

@@ -1,5 +1,6 @@
 """A signature is planned once, holds all that its plan assumes, and the cache stays bounded."""
 
+import math
 import weakref
 from unittest import mock
 
@@ -7,15 +8,18 @@ import pytest
 import torch
 
 import linalg_dispatch as ld
-from linalg_dispatch.dispatch import planning
+from linalg_dispatch.dispatch import cache
+from linalg_dispatch.ops import plain
+from linalg_dispatch.problem import OPS, OPS_WITH_RHS
 from tests.conformance.harness import sample
 from tests.oracle import check, run
 
 
 @pytest.fixture
 def make_plan(device):
-    planning.plans.clear()
-    with mock.patch.object(planning, "make_plan", wraps=planning.make_plan) as spy:
+    """Counts the calls that had to be planned from their description."""
+    cache.entries.clear()
+    with mock.patch.object(plain, "describe", wraps=plain.describe) as spy:
         yield spy
 
 
@@ -28,7 +32,7 @@ def test_new_values_reuse_the_plan(make_plan, device):
 
 @pytest.mark.parametrize(
     "change",
-    [torch.conj, torch._neg_view, lambda t: t.mT.contiguous().mT, lambda t: t[:2], lambda t: t.to(torch.complex128)],
+    [torch.conj, torch._neg_view, lambda t: t.mT.contiguous().mT, lambda t: t[:1], lambda t: t.to(torch.complex128)],
     ids=["conjugate", "negation", "strides", "batch", "dtype"],
 )
 def test_a_change_of_metadata_gets_its_own_plan(change, make_plan, device):
@@ -45,15 +49,44 @@ def test_a_change_of_option_gets_its_own_plan(make_plan, device):
     assert make_plan.call_count == 2
 
 
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("inner", [(), (2,)])
+@pytest.mark.parametrize("op", OPS)
+def test_a_new_batch_size_adapts_the_plan(op, inner, shared, make_plan, device):
+    operands = sample(op, device, (9, *inner), shared=shared and op in OPS_WITH_RHS)
+    with ld.use_backend("custom"), ld.trace() as calls:
+        for size in (3, 9, 2):
+            some = [operand[:size] for operand in operands]
+            check(op, some, run(op, some))
+    assert make_plan.call_count == 1
+    assert [call.problem.batch for call in calls] == [size * math.prod(inner) for size in (3, 9, 2)]
+
+
+def test_batch_sizes_that_broadcast_or_clash_are_not_taken_for_a_new_size(make_plan, device):
+    a, b = sample("solve", device, 6)
+    ld.solve_ex(a[:4], b[:4])
+    for operands in [(a[:1], b), (a, b[:1])]:
+        check("solve", operands, run("solve", operands))
+    with pytest.raises(RuntimeError, match="must match"):
+        ld.solve_ex(a[:5], b)
+
+
+def test_one_tensor_in_two_places_reuses_its_plan(make_plan, device):
+    (a,) = sample("inv", device)
+    for _ in range(3):
+        check("solve", (a, a), ld.solve_ex(a, a))
+    assert make_plan.call_count == 1
+
+
 def test_the_cache_is_bounded(make_plan, device, monkeypatch):
-    monkeypatch.setattr(planning, "MAX_PLANS", 4)
+    monkeypatch.setattr(cache, "MAX_KEYS", 4)
     (a,) = sample("inv", device, 10)
     for batch in range(1, 11):
         check("inv", (a[:batch],), ld.inv_ex(a[:batch]))
-        assert 0 < len(planning.plans) <= 4
+        assert 0 < len(cache.entries) <= 4
 
 
-def test_a_plan_keeps_no_tensor_alive_and_shares_no_output(make_plan, device):
+def test_a_plan_keeps_no_tensor_alive_and_shares_no_output(device):
     (a,) = sample("inv", device)
     first, second = ld.inv_ex(a), ld.inv_ex(a)
     assert all(one.data_ptr() != other.data_ptr() for one, other in zip(first, second, strict=True))

@@ -17,7 +17,7 @@ from scipy.linalg import cython_blas, cython_lapack
 from linalg_dispatch.backends import cupy, limits
 from linalg_dispatch.backends import magma as magma_backend
 from linalg_dispatch.cuda import handles, libraries, magma
-from linalg_dispatch.dispatch import planning
+from linalg_dispatch.dispatch import cache
 
 WORKSPACE = 4096  # elements
 
@@ -203,8 +203,8 @@ def vendor_stand_in(monkeypatch):
             (magma, "getrs_batched", lambda dtype: logged("magma_?getrs_batched", Routines(dtype).magma_getrs)),
         ]:
             patch.setattr(module, name, value)
-        planning.plans.clear()
+        cache.entries.clear()
         try:
             yield log
         finally:
-            planning.plans.clear()
+            cache.entries.clear()

@@ -23,6 +23,13 @@ class Target(NamedTuple):
     capturing: bool = False  # inside a CUDA graph capture
 
 
+class Resizable(NamedTuple):
+    """Plans that differ only in the size of the first batch dimension. They have no note, and can be captured."""
+
+    batched: tuple[int, ...]  # the operands that have that dimension; the last operand always does
+    plans_for: Callable[[Problem, int], tuple[Plan, WaitingPlan] | None]  # given the problem and the size, 2 or more
+
+
 class Backend(ABC):
     ops: frozenset[str]
 
@@ -43,6 +50,10 @@ class Backend(ABC):
 
     def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan | None:
         """For the checked forms: a cheaper way to learn that all went well than reading `info` back, if any."""
+        return None
+
+    def resizable(self, request: Request, target: Target, variant: str = "") -> Resizable | None:
+        """A quick way to plan the request, whose first batch dimension is 2 or more, at other sizes of it, if any."""
         return None
 
     def only_if_pinned(self, problem: Problem) -> str | None:

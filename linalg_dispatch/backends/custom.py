@@ -7,17 +7,20 @@ stream a larger matrix, and factorisations work through it in blocks.
 from __future__ import annotations
 
 import functools
+from itertools import starmap
+from typing import Any
 
 import torch
 
 from .. import torch_private
 from ..cuda import launch
-from ..kernels import choice, launching
+from ..kernels import choice
 from ..kernels.arguments import MAX_COUNT
 from ..kernels.catalog import SUBSTITUTIONS
+from ..kernels.launching import Launcher
 from ..problem import OPS, Problem
 from ..request import INFO_AT, Plan, Request, Tensors
-from .base import Backend, Target, WaitingPlan
+from .base import Backend, Resizable, Target, WaitingPlan
 
 _data_ptr = torch.Tensor.data_ptr
 
@@ -41,52 +44,68 @@ class Custom(Backend):
         return blocked.declines(problem, target.gpu)
 
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
-        assert target.device is not None
-        run, layouts = _one_launch(request, target, variant), [layout[:3] for layout in request.outputs]
-        if run is None:
-            from .lapack import blocked
+        if launcher := _one_launch(request, target, variant):
+            return _plans(launcher.prepare(), [layout[:3] for layout in request.outputs], request, launcher.device)[0]
+        from .lapack import blocked
 
-            return blocked.plan(request, target)
-        allocate = torch_private.allocator_for(target.device)
-
-        def plan(operands: Tensors, out: Tensors | None) -> Tensors:
-            if out is None:
-                outputs = tuple([allocate(*layout) for layout in layouts])
-            else:
-                outputs = (*out, *[allocate(*layout) for layout in layouts[len(out) :]])
-            run((*map(_data_ptr, operands + outputs), 0))
-            return outputs
-
-        return plan
+        return blocked.plan(request, target)
 
     def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan | None:
-        device = target.device
-        assert device is not None
-        run, layouts = _one_launch(request, target, variant), [layout[:3] for layout in request.outputs]
-        if run is None:
+        if launcher := _one_launch(request, target, variant):
+            return _plans(launcher.prepare(), [layout[:3] for layout in request.outputs], request, launcher.device)[1]
+        return None
+
+    def resizable(self, request: Request, target: Target, variant: str = "") -> Resizable | None:
+        launcher = _one_launch(request, target, variant)
+        # The solutions for a batch of vectors have a stride that depends on the batch.
+        if launcher is None or (request.vector and request.problem.op == "solve"):
             return None
-        allocate, alarm, info_at = torch_private.allocator_for(device), _alarm(), INFO_AT[request.problem.op]
+        gpu, count, has_it = launcher.gpu, len(request.operands), launcher.addressing.has_first_dimension
+        outputs = list(zip(request.outputs, has_it[count:], strict=True))
+        crowded = choice.is_crowded(request.problem, gpu)
 
-        def plan(operands: Tensors, out: Tensors | None) -> Tensors | None:
-            outputs = list(out or ())
-            for at in range(len(outputs), len(layouts)):
-                # With an alarm the kernel leaves `info` alone, so any tensor can hold its place.
-                outputs.append(outputs[0] if at == info_at else allocate(*layouts[at]))
-            word = alarm.word
-            word.value = 0
-            run((*map(_data_ptr, operands), *map(_data_ptr, outputs), alarm.address))
-            launch.wait(device)
-            return None if word.value else (*outputs[:info_at], None, *outputs[info_at + 1 :])  # type: ignore[arg-type]
+        def plans_for(problem: Problem, size: int) -> tuple[Plan, WaitingPlan] | None:
+            if problem.batch * (problem.nrhs or 1) > MAX_COUNT or not (
+                variant or choice.is_crowded(problem, gpu) == crowded
+            ):
+                return None
+            layouts = [
+                ((size, *out.shape[1:]) if sized else out.shape, out.strides, out.dtype) for out, sized in outputs
+            ]
+            return _plans(launcher.prepare(size, request.batch_shape[0]), layouts, request, launcher.device)
 
-        return plan
+        return Resizable(tuple(at for at in range(count) if has_it[at]), plans_for) if has_it[count - 1] else None
 
 
-def _one_launch(request: Request, target: Target, variant: str) -> launching.Prepared | None:
+def _one_launch(request: Request, target: Target, variant: str) -> Launcher | None:
     device, gpu, _ = target
     assert device is not None
     assert gpu is not None
     design = "" if variant == "blocked" else choice.design_for(request.problem, variant, gpu)
-    return None if isinstance(design, str) else choice.prepare(request, design, variant, device, gpu)
+    return None if isinstance(design, str) else choice.launcher(request, design, variant, device, gpu)
+
+
+def _plans(run: launch.Launch, layouts: list[Any], request: Request, device: torch.device) -> tuple[Plan, WaitingPlan]:
+    """`layouts` has the shape, strides and dtype of each output."""
+    allocate = torch_private.allocator_for(device)
+
+    def plan(operands: Tensors, out: Tensors | None) -> Tensors:
+        outputs = tuple(starmap(allocate, layouts)) if out is None else (*out, *starmap(allocate, layouts[len(out) :]))
+        run(*map(_data_ptr, operands + outputs), 0)
+        return outputs
+
+    def waiting_plan(operands: Tensors, out: Tensors | None) -> Tensors | None:
+        outputs, info_at, alarm = list(out or ()), INFO_AT[request.problem.op], _alarm()
+        for at in range(len(outputs), len(layouts)):
+            # With an alarm the kernel leaves `info` alone, so any tensor can hold its place.
+            outputs.append(outputs[0] if at == info_at else allocate(*layouts[at]))
+        word = alarm.word
+        word.value = 0
+        run(*map(_data_ptr, operands), *map(_data_ptr, outputs), alarm.address)
+        launch.wait(device)
+        return None if word.value else (*outputs[:info_at], None, *outputs[info_at + 1 :])  # type: ignore[arg-type]
+
+    return plan, waiting_plan
 
 
 @functools.cache

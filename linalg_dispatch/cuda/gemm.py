@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 
@@ -12,9 +12,7 @@ from . import handles, libraries
 from .libraries import ADJOINT, NO_TRANSPOSE
 
 
-def subtraction(
-    c: Layout, a: Layout, b: Layout, adjoint: bool, device: torch.device
-) -> Callable[[Sequence[int]], None]:
+def subtraction(c: Layout, a: Layout, b: Layout, adjoint: bool, device: torch.device) -> Callable[..., None]:
     """A function of the addresses of C, A and B that does C -= A B, or C -= A B^H.
 
     All three are pieces of one stack of matrices, and so have its strides. Call it as `gemm.subtraction`: the tests put
@@ -30,8 +28,7 @@ def subtraction(
     head = (on_b, NO_TRANSPOSE, columns, rows, inner) if by_rows else (NO_TRANSPOSE, on_b, rows, columns, inner)
     pitch = down if by_rows else across
 
-    def run(addresses: Sequence[int]) -> None:
-        c_at, first, second = addresses[:3]
+    def run(c_at: int, first: int, second: int, _alarm: int) -> None:
         if by_rows:
             first, second = second, first
         factors = (first, pitch, step, second, pitch, step)

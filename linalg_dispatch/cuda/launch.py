@@ -12,6 +12,7 @@ import struct
 import sys
 import threading
 from collections.abc import Callable
+from ctypes import byref, c_char_p
 from typing import Any
 
 import torch
@@ -22,7 +23,7 @@ from ..problem import Gpu
 from . import cache
 from .program import Program
 
-Launch = Callable[[bytes], None]
+Launch = Callable[..., None]
 
 _pack_config = struct.Struct("7IPPI4x").pack  # CUlaunchConfig
 # A CUlaunchAttribute that turns on programmatic stream serialisation: see `wait_for_previous_kernel`.
@@ -37,26 +38,28 @@ class Kernel:
         self._index = device.index
         self._attributes = (ctypes.addressof(_OVERLAP), 1) if gpu.capability >= (9, 0) else (0, 0)
         self._function = ctypes.c_void_p(_load(program, device.index, gpu))
+        self._current_stream, self._launch_kernel = torch_private.raw_stream_getter(), _driver().cuLaunchKernelEx
 
-    def launcher(self, grid: tuple[int, int], threads: int, shared_bytes: int) -> Launch:
-        """A function that launches with that geometry, given the kernel's packed argument."""
-        x, y = grid
-        index, function, (attributes, count) = self._index, self._function, self._attributes
-        current_stream, launch_kernel = torch_private.raw_stream_getter(), _driver().cuLaunchKernelEx
-        byref, pointer_to = ctypes.byref, ctypes.c_char_p
+    def launcher(self, grid: tuple[int, int], threads: int, shared_bytes: int, pointers: int, rest: bytes) -> Launch:
+        """A function that launches with that geometry, given the pointers that precede `rest` in the argument."""
+        index, function, attributes, name = self._index, self._function, self._attributes, self._name
+        current_stream, launch_kernel, pack = self._current_stream, self._launch_kernel, pointer_packer(pointers)
+        configs: dict[int, bytes] = {}
 
-        def launch(argument: bytes) -> None:
-            config = _pack_config(x, y, 1, threads, 1, 1, shared_bytes, current_stream(index), attributes, count)
-            parameters = byref(pointer_to(argument))
+        def launch(*addresses: int) -> None:
+            stream = current_stream(index)
+            if (config := configs.get(stream)) is None:
+                config = configs[stream] = _pack_config(*grid, 1, threads, 1, 1, shared_bytes, stream, *attributes)
+            parameters = byref(c_char_p(pack(*addresses) + rest))
             if launch_kernel(config, function, parameters, None):
                 _make_context_current(index)  # a new thread has none until it first uses CUDA
-                _check(launch_kernel(config, function, parameters, None), f"launching {self._name}")
+                _check(launch_kernel(config, function, parameters, None), f"launching {name}")
 
         return launch
 
 
 class Alarm(threading.local):
-    """A word of pinned host memory for each thread. A kernel sets it if a matrix fails, with no copy and no reduction."""
+    """A word of pinned host memory for each thread. A kernel sets it if a matrix fails, so nothing is read back."""
 
     def __init__(self) -> None:
         self._memory = torch.zeros(1, dtype=torch.int32, device="cpu", pin_memory=torch.cuda.is_available())
@@ -68,6 +71,11 @@ class Alarm(threading.local):
 def load(program: Program, device: torch.device, gpu: Gpu) -> Kernel:
     """Call it as `launch.load`, and likewise `launch.wait`: the tests put an emulator in their place."""
     return Kernel(program, device, gpu)
+
+
+@functools.cache
+def pointer_packer(count: int) -> Callable[..., bytes]:
+    return struct.Struct(f"{count}P").pack
 
 
 def wait(device: torch.device) -> None:
@@ -84,14 +92,14 @@ def _load(program: Program, index: int, gpu: Gpu) -> int:
         _make_context_current(index)
         # A first call may come during graph capture, which by default forbids whatever might wait for the device.
         relaxed = ctypes.c_int(int(driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED))
-        _driver().cuThreadExchangeStreamCaptureMode(ctypes.byref(relaxed))
+        _driver().cuThreadExchangeStreamCaptureMode(byref(relaxed))
         try:
             module = _result(driver.cuModuleLoadData(cubin))
             function = _result(driver.cuModuleGetFunction(module, program.name.encode()))
             limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
             _result(driver.cuFuncSetAttribute(function, limit, gpu.shared_memory))
         finally:
-            _driver().cuThreadExchangeStreamCaptureMode(ctypes.byref(relaxed))
+            _driver().cuThreadExchangeStreamCaptureMode(byref(relaxed))
     except (ImportError, OSError, RuntimeError) as error:
         raise BackendUnavailable(f"the driver could not load {program.source.name}: {error}") from error
     return int(function)
@@ -123,6 +131,6 @@ def _result(returned: tuple[Any, ...]) -> Any:
 
 def _check(status: int, doing: str) -> None:
     if status:
-        text = ctypes.c_char_p()
-        _driver().cuGetErrorString(status, ctypes.byref(text))
+        text = c_char_p()
+        _driver().cuGetErrorString(status, byref(text))
         raise RuntimeError(f"CUDA error: {(text.value or b'unknown').decode()} ({status}), while {doing}")

@@ -1,36 +1,23 @@
-"""Turn a request into the plan that later calls with the same signature run, and keep it."""
+"""Turn a request into a plan: select a backend, and add tracing, error checks and fall-backs to what it builds."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Callable
 
 import torch
 
-from .. import tables, torch_private
+from .. import torch_private
 from ..backends import get_backend
-from ..backends.base import Target, WaitingPlan
+from ..backends.base import Resizable, Target, WaitingPlan
 from ..cuda import devices
 from ..errors import BackendUnavailable, NoBackendError, warn_once
-from ..problem import Candidate
+from ..problem import Candidate, Problem
 from ..request import INFO_AT, Plan, Request, Tensors
 from .scopes import Call, record, traces
 from .selection import candidates, veto
 
-MAX_PLANS = 4096
-
 Reasons = dict[Candidate, str]
-
-# Call signature -> what to run. Only whole-dict operations touch it, so threads need no lock.
-plans: dict[Hashable, Callable[..., Any]] = {}
-tables.on_reload(plans.clear)
-
-
-def remember(signature: Hashable, plan: Callable[..., Any]) -> None:
-    if len(plans) >= MAX_PLANS:
-        plans.clear()  # a miss costs tens of microseconds: less, over time, than tracking recency on every hit
-    plans[signature] = plan
 
 
 def make_plan(request: Request, device: torch.device, pin: Candidate | None, checked_as: str) -> Plan:
@@ -40,6 +27,69 @@ def make_plan(request: Request, device: torch.device, pin: Candidate | None, che
         return _select(request, target, pin, checked_as)
     with torch.cuda.device(device):
         return _on_device(_select(request, target, pin, checked_as), device)
+
+
+def make_resizer(request: Request, device: torch.device, pin: Candidate | None, checked_as: str) -> Resizer | None:
+    """None unless the first candidate serves the request, and can do so at other batch sizes without planning anew."""
+    target = Target(device, devices.gpu_of(device))
+    first = candidates(request.problem, target, pin)[0]
+    if request.batch_shape[:1] <= (1,) or veto(first, request.problem, target, pin is not None):
+        return None
+    try:
+        with torch.cuda.device(device if device.type == "cuda" else -1):
+            resizable = get_backend(first.backend).resizable(request, target, first.variant)
+    except BackendUnavailable:
+        return None  # make_plan meets it too, and falls back
+    return resizable and Resizer(resizable, request, target, first, pin, checked_as)
+
+
+class Resizer:
+    """Plans for operands that differ from a request's in their first batch dimension alone, as most misses do."""
+
+    def __init__(
+        self,
+        resizable: Resizable,
+        request: Request,
+        target: Target,
+        chosen: Candidate,
+        pin: Candidate | None,
+        checked_as: str,
+    ) -> None:
+        self.batched, self._plans_for = resizable
+        self._problem, self._target, self._chosen, self._pin, self._checked_as = (
+            request.problem,
+            target,
+            chosen,
+            pin,
+            checked_as,
+        )
+        self._inner_batch = request.problem.batch // request.batch_shape[0]
+
+    def __call__(self, operands: Tensors) -> Plan | None:
+        """None where the new size needs more thought: it does not broadcast, or the table picks another candidate."""
+        size = operands[-1].shape[0]
+        for at in self.batched[:-1]:
+            if operands[at].shape[0] != size:
+                return None
+        problem = Problem(self._problem.op, size * self._inner_batch, *self._problem[2:])
+        if size < 2 or candidates(problem, self._target, self._pin)[0] != self._chosen:
+            return None
+        if (plans := self._plans_for(problem, size)) is None:
+            return None
+        full_plan, waiting = plans
+        plan = (
+            _checked(waiting, lambda: full_plan, INFO_AT[problem.op], self._checked_as)
+            if self._checked_as
+            else full_plan
+        )
+        chosen, device = self._chosen, operands[0].device
+
+        def run(operands: Tensors, out: Tensors | None) -> Tensors:
+            if traces:
+                record(Call(problem.op, *chosen, "", problem))
+            return plan(operands, out)
+
+        return _on_device(run, device) if _has_several_gpus() and device.type == "cuda" else run
 
 
 def raise_on_failure(info: torch.Tensor, api_name: str) -> None:
@@ -56,7 +106,7 @@ def _select(
     request: Request, target: Target, pin: Candidate | None, checked_as: str, failed: Reasons | None = None
 ) -> Plan:
     """`failed` holds the candidates whose code did not load."""
-    problem, reasons = request.problem, dict(failed or ())
+    problem, reasons = request.problem, dict(failed or {})
     for candidate in candidates(problem, target, pin):
         if reason := reasons.get(candidate) or veto(candidate, problem, target, pin is not None):
             reasons[candidate] = reason

@@ -1,7 +1,4 @@
-"""From tensor layouts to a kernel's argument, as arguments.cuh declares it. No tensor is ever copied or expanded.
-
-This runs on every new batch size, so it is written for few Python steps.
-"""
+"""From tensor layouts to a kernel's argument, as arguments.cuh declares it. No tensor is ever copied or expanded."""
 
 from __future__ import annotations
 
@@ -34,15 +31,18 @@ def rhs(transposed: bool) -> View:
     return View(2, transposed, per_column=True)
 
 
+Panel = tuple[int, int, int]  # rows, width, and place on the diagonal
+
+
 class Addressing(NamedTuple):
-    rows: int
+    panel: Panel
     matrices: int
     columns: int
     traits: tuple[int, ...]  # what the kernel is compiled for, named by TRAITS
-    packed: bytes  # the argument, after its pointers
+    strides: bytes  # the end of the argument. The kernel never reads the size of the slowest dimension from it.
+    has_first_dimension: list[bool]  # of the batch, for each tensor
+    first_is_columns: bool  # its entries share a matrix
 
-
-Panel = tuple[int, int, int]  # rows, width, and place on the diagonal
 
 TRAITS = ("TENSORS", "BATCH_DIMS", "COLUMN_DIMS", "ROW_MAJOR", "DENSE", "CONJUGATED", "NEGATED")
 
@@ -75,13 +75,14 @@ def address(
 
     batch: list[Dimension] = []
     folded: list[Dimension] = [(columns, column_strides)] if columns > 1 else []
-    matrices = 1
+    matrices, as_columns = 1, False
     for back, size in enumerate(reversed(batch_shape)):
         if size == 1:
             continue
         steps = [s[last - back] if back <= last and shape[last - back] > 1 else 0 for shape, s, last in batch_strides]
         shares_matrix = not steps[0] and all(v.per_column or not step for v, step in zip(views, steps, strict=True))
-        if shares_matrix and len(views) > 2 and columns * size <= MAX_COUNT:  # an inverse has no B to lengthen
+        as_columns = shares_matrix and len(views) > 2 and columns * size <= MAX_COUNT  # an inverse has no B to lengthen
+        if as_columns:
             _append(folded, size, steps)
             columns *= size
         else:
@@ -90,8 +91,7 @@ def address(
     batch = batch or [(1, [0] * len(views))]
     folded = folded or [(1, column_strides)]
 
-    words = [*panel, matrices, columns]
-    words += [size for size, _ in batch + folded]
+    words = [size for size, _ in batch + folded]
     row_major = dense = conjugated = negated = 0
     for slot, (rows, row_stride, cols, column_stride) in enumerate(cores):
         layout, view, bit = layouts[slot], views[slot], 1 << slot
@@ -113,11 +113,12 @@ def address(
         if layout.neg:
             negated |= bit
     traits = (len(views), len(batch), len(folded), row_major, dense, conjugated, negated)
-    return Addressing(panel[0], matrices, columns, traits, struct.pack(f"{len(words)}q", *words))
+    has_first = [last >= 0 and last == len(batch_shape) - 1 and shape[0] > 1 for shape, _, last in batch_strides]
+    return Addressing(panel, matrices, columns, traits, struct.pack(f"{len(words)}q", *words), has_first, as_columns)
 
 
 def _append(dimensions: list[Dimension], size: int, steps: list[int]) -> None:
-    """Merges with the dimension before where every tensor allows, since each further one costs the kernel a division."""
+    """Merges with the dimension before where every tensor allows, since each further one costs a division."""
     if dimensions:
         inner, inner_steps = dimensions[-1]
         if steps == [inner * step for step in inner_steps]:

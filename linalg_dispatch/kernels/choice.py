@@ -9,9 +9,10 @@ import torch
 
 from ..problem import Gpu, Problem
 from ..request import Request
-from . import catalog, launching
+from . import catalog
 from .arguments import address
 from .catalog import SUBSTITUTIONS, Design
+from .launching import Launcher
 
 
 def design_for(problem: Problem, variant: str, gpu: Gpu, columns: int = 0) -> Design | str:
@@ -20,13 +21,18 @@ def design_for(problem: Problem, variant: str, gpu: Gpu, columns: int = 0) -> De
         column_class = catalog.column_class(columns, problem.n)
     else:
         column_class = catalog.MANY_COLUMNS if problem.shared else catalog.column_class(_columns(problem), problem.n)
-    crowded = not variant and problem.batch * problem.n**2 > 2048 * gpu.multiprocessors
+    crowded = not variant and is_crowded(problem, gpu)
     return _choose((problem.op, 0, *problem[2:5], 0, *problem[6:]), column_class, variant, crowded, gpu)
 
 
-def prepare(
+def is_crowded(problem: Problem, gpu: Gpu) -> bool:
+    """Whether there is enough work for throughput to matter more than latency."""
+    return problem.batch * problem.n**2 > 2048 * gpu.multiprocessors
+
+
+def launcher(
     request: Request, design: Design, variant: str, device: torch.device, gpu: Gpu, start: int = 0
-) -> launching.Prepared:
+) -> Launcher:
     """`start` is for a matrix that is a block on the diagonal of a larger one, whose `info` it continues."""
     problem = request.problem
     layouts, panel = request.operands + request.outputs, (problem.rows, problem.n, start)
@@ -35,7 +41,7 @@ def prepare(
         # Several matrices, each shared by a few: they have fewer columns than one that serves the whole batch.
         closer = design_for(problem, variant, gpu, addressing.columns)
         design = design if isinstance(closer, str) else closer
-    return launching.prepare(design, problem.dtype, addressing, device, gpu)
+    return Launcher(design, problem.dtype, addressing, device, gpu)
 
 
 def _columns(problem: Problem) -> int:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import functools
 import struct
-from collections.abc import Callable, Sequence
 
 import torch
 
@@ -15,26 +13,40 @@ from .arguments import TRAITS, Addressing
 from .catalog import Design
 from .teams import ceil_div
 
-# Launches on the tensors at those addresses, which are followed by the alarm's or by 0.
-Prepared = Callable[[Sequence[int]], None]
+_pack_sizes = struct.Struct("5q").pack
 
 
 def program_of(design: Design, dtype: str, traits: tuple[int, ...]) -> Program:
     return Program(design.source, dtype, design.constants + tuple(zip(TRAITS, traits, strict=True)))
 
 
-def prepare(design: Design, dtype: str, addressing: Addressing, device: torch.device, gpu: Gpu) -> Prepared:
-    kernel = launch.load(program_of(design, dtype, addressing.traits), device, gpu)
-    blocks = ceil_div(addressing.matrices, design.matrices)
-    # Blocks that share a matrix each read or factor it anew, so there are only as many as it takes to fill the GPU.
-    sharing = min(ceil_div(addressing.columns, design.chunk), ceil_div(_filling_blocks(design, gpu), blocks))
-    threads, shared_bytes = design.threads, design.shared_bytes
-    if design.bytes_a_warp:
-        warps = _streaming_warps(design, addressing.rows, blocks * sharing, gpu)
-        threads, shared_bytes = 32 * warps, shared_bytes + warps * design.bytes_a_warp
-    run = kernel.launcher((blocks, sharing), threads, shared_bytes)
-    pack, rest = _pointer_packer(len(design.views) + 1), addressing.packed
-    return lambda addresses: run(pack(*addresses) + rest)
+class Launcher:
+    """A kernel, loaded for tensors of given layouts."""
+
+    def __init__(self, design: Design, dtype: str, addressing: Addressing, device: torch.device, gpu: Gpu) -> None:
+        self.addressing, self.device, self.gpu = addressing, device, gpu
+        self._design, self._filling_blocks = design, _filling_blocks(design, gpu)
+        self._kernel = launch.load(program_of(design, dtype, addressing.traits), device, gpu)
+
+    def prepare(self, size: int = 1, instead_of: int = 1) -> launch.Launch:
+        """A launch, which takes the tensors' addresses and then the alarm's or 0.
+
+        The first batch dimension may have another size than it had in the layouts.
+        """
+        design, (panel, matrices, columns, _, strides, _, first_is_columns) = self._design, self.addressing
+        if first_is_columns:
+            columns = columns // instead_of * size
+        else:
+            matrices = matrices // instead_of * size
+        blocks = ceil_div(matrices, design.matrices)
+        # Blocks that share a matrix each read or factor it anew, so there are only enough of them to fill the GPU.
+        sharing = min(ceil_div(columns, design.chunk), ceil_div(self._filling_blocks, blocks))
+        threads, shared_bytes = design.threads, design.shared_bytes
+        if design.bytes_a_warp:
+            warps = _streaming_warps(design, panel[0], blocks * sharing, self.gpu)
+            threads, shared_bytes = 32 * warps, shared_bytes + warps * design.bytes_a_warp
+        rest = _pack_sizes(*panel, matrices, columns) + strides
+        return self._kernel.launcher((blocks, sharing), threads, shared_bytes, len(design.views) + 1, rest)
 
 
 def _filling_blocks(design: Design, gpu: Gpu) -> int:
@@ -52,8 +64,3 @@ def _streaming_warps(design: Design, order: int, blocks: int, gpu: Gpu) -> int:
         ceil_div(order, 32), design.threads // 32, (gpu.shared_memory - design.shared_bytes) // design.bytes_a_warp
     )
     return max(1, min(most, max(fewest, min(by_memory, 32 // resident))))
-
-
-@functools.cache
-def _pointer_packer(count: int) -> Callable[..., bytes]:
-    return struct.Struct(f"{count}P").pack

@@ -45,7 +45,8 @@ class Family(NamedTuple):
 
 def choose_team(family: Family, work: Work, variant: str, least_size: int = 1) -> Team | None:
     """The first choice, grown until it has registers to spare. None if no block has enough."""
-    team, tight = family.first_choice(work, variant == "spread"), {}
+    team = family.first_choice(work, variant == "spread")
+    tight: dict[int, Team] = {}
     while team.size <= 512:
         registers = family.needs(work, team).registers
         if team.size >= least_size and registers <= team.register_limit:

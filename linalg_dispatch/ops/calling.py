@@ -1,4 +1,4 @@
-"""The path from a public function to its plan. A repeated call costs a signature, a dict look-up and the plan."""
+"""The path from a public function to its plan. A repeated call costs a cache look-up and the plan."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from .. import torch_private
-from ..dispatch import planning
+from ..dispatch import cache, planning
 from ..dispatch.scopes import pinned
 from ..problem import Candidate
 from ..request import Tensors
@@ -17,8 +17,8 @@ from .plain import Options, Route
 
 _is_compiling = torch.compiler.is_compiling
 _ambient_state = torch_private.ambient_state
-_keys = torch_private.dispatch_keys
-_plans = planning.plans
+_grad_state = torch_private.grad_state
+_find = cache.find
 
 
 def call(op: str, operands: Tensors, options: Options = (), out: Any = None, checked_as: str = "") -> Tensors | None:
@@ -29,31 +29,24 @@ def call(op: str, operands: Tensors, options: Options = (), out: Any = None, che
     """
     if _is_compiling():
         return compiling.call(op, operands, options, out, checked_as)
+    for option in options:
+        if type(option) is not bool and (op != "qr" or type(option) is not str):  # as a key, 1 would stand for True
+            return plain.to_torch(op)(operands, out)
     pin = pinned.get()
     try:
-        # All that a plan assumes. Alignment is absent because no plan assumes any.
-        signature: Any = (
-            op,
-            options,
-            *map(type, options),  # as a key, 1 would stand for True
-            checked_as,
-            pin,
-            _ambient_state(),
-            type(out),
-            *[
-                (type(t), t.shape, t.stride(), t.dtype, t.device, t.requires_grad, _keys(t).raw_repr())
-                for t in (operands if out is None else (*operands, *out))
-            ],
-        )
-        route = _plans.get(signature)
-    except (AttributeError, TypeError, RuntimeError):  # not a tensor, or one without concrete sizes and strides
+        key: Any = (op, options, checked_as, pin, _grad_state(), operands[0].shape, operands[-1].shape)
+        tensors = operands
+        if out is not None:
+            key, tensors = (*key, type(out), len(out)), (*operands, *out)
+        route = _find(key, tensors)
+    except (AttributeError, TypeError, RuntimeError):  # not a tensor, or one without concrete sizes
         return plain.to_torch(op)(operands, out)
     if route is None:
-        for option in options:
-            if type(option) is not (str if op == "qr" else bool):
+        for tensor in tensors:
+            if not isinstance(tensor, torch.Tensor) or tensor.is_nested:
                 return plain.to_torch(op)(operands, out)
         route = _choose_route(op, operands, options, out, checked_as, pin)
-        planning.remember(signature, route)
+        cache.remember(key, tensors, route)
     return route(operands, out)
 
 

@@ -9,7 +9,7 @@ import torch
 
 from .. import stock, torch_private
 from ..cuda import devices
-from ..dispatch import planning
+from ..dispatch import cache, planning
 from ..dispatch.scopes import Call, pinned, record, traces
 from ..errors import NoBackendError
 from ..problem import Candidate
@@ -22,16 +22,12 @@ Route = Callable[[Tensors, Tensors | None], Tensors | None]  # None: the caller 
 
 PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
 
-_keys = torch_private.dispatch_keys
-_plans = planning.plans
-
 
 def run(op: str, operands: Tensors, options: Options, checked_as: str = "") -> Tensors | None:
     """The op's outputs, or None if no backend needs to see the call. Gradients are the caller's business."""
     pin = pinned.get()
-    described = [(type(t), t.shape, t.stride(), t.dtype, t.device, _keys(t).raw_repr()) for t in operands]
-    signature = (op, options, checked_as, pin, *described)
-    found = _plans.get(signature)
+    key = (op, options, checked_as, pin, operands[0].shape, operands[-1].shape)
+    found = cache.find(key, operands)
     if found is None:
         try:
             found = route(op, operands, options, None, checked_as, pin)
@@ -39,13 +35,16 @@ def run(op: str, operands: Tensors, options: Options, checked_as: str = "") -> T
             if pin is None or not torch_private.in_backward_pass():
                 raise
             return with_pin(None, run, op, operands, options, checked_as)
-        planning.remember(signature, found)
+        cache.remember(key, operands, found)
     return found(operands, None)
 
 
 def route(
     op: str, operands: Tensors, options: Options, out: Tensors | None, checked_as: str, pin: Candidate | None
 ) -> Route:
+    key = (op, options, checked_as, pin, operands[0].shape[-2:])
+    if out is None and (resize := cache.find(key, operands)) and (plan := resize(operands)):
+        return plan
     request = describe(op, operands, options) if are_plain(operands if out is None else (*operands, *out)) else None
     if request is None:
         return to_torch(op)
@@ -53,7 +52,9 @@ def route(
     if devices.gpu_of(device) is None and (pin is None or pin.backend == "torch"):
         return to_torch(op, request)
     if out is None:
-        return planning.make_plan(request, device, pin, checked_as)
+        if resizer := planning.make_resizer(request, device, pin, checked_as):
+            cache.remember(key, operands, resizer, resizer.batched)
+        return (resizer and resizer(operands)) or planning.make_plan(request, device, pin, checked_as)
     if len(out) != len(request.outputs) - bool(checked_as):  # a checked form has no `info`
         return to_torch(op, request)
     found = out_argument.route(request, out, lambda request: planning.make_plan(request, device, pin, checked_as))

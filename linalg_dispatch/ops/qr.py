@@ -10,6 +10,7 @@ from torch import Tensor
 from .. import stock
 from ..cuda import devices
 from ..request import DTYPE_NAMES, Tensors
+from ..torch_private import empty_beside
 from .calling import call
 from .out_argument import copy_into
 
@@ -41,7 +42,7 @@ def lstsq(input: Tensor, b: Tensor, rcond: float | None = None, *, driver: str |
 def lstsq_results(outputs: Tensors) -> Tensors:
     """With the rank and the singular values, which "gels" leaves empty."""
     solution, residuals = outputs[:2]
-    return solution, residuals, solution.new_empty(0, dtype=torch.int64), residuals.new_empty(0)
+    return solution, residuals, empty_beside(solution, torch.int64), empty_beside(solution, residuals.dtype)
 
 
 def is_gels(a: Tensor, driver: str | None) -> bool:

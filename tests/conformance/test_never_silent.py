@@ -9,7 +9,7 @@ from torch.autograd import forward_ad
 import linalg_dispatch as ld
 from linalg_dispatch import errors
 from linalg_dispatch.backends import get_backend
-from linalg_dispatch.dispatch import planning
+from linalg_dispatch.dispatch import cache
 from linalg_dispatch.problem import OPS
 from tests.conformance.harness import assert_same_bits, sample
 from tests.oracle import check, run
@@ -93,7 +93,7 @@ def test_a_backend_that_fails_to_compile_warns_once_and_the_next_runs(op, device
     monkeypatch.setattr(get_backend("custom"), "plan", fail)
     monkeypatch.setattr(get_backend("custom"), "waiting_plan", fail)
     monkeypatch.setattr(errors, "_already_said", set())
-    planning.plans.clear()
+    cache.entries.clear()
     try:
         with warnings.catch_warnings(record=True) as caught, ld.trace() as calls:
             warnings.simplefilter("always")
@@ -101,6 +101,6 @@ def test_a_backend_that_fails_to_compile_warns_once_and_the_next_runs(op, device
                 operands = sample(op, device, batch, dtype=torch.float32)
                 check(op, operands, run(op, operands))
     finally:
-        planning.plans.clear()
+        cache.entries.clear()
     assert sum("on holiday" in str(warning.message) for warning in caught) == 1
     assert "custom" not in {call.backend for call in calls}

@@ -2,7 +2,7 @@
 
 import torch
 
-from linalg_dispatch.dispatch import planning
+from linalg_dispatch.dispatch import cache
 from tests.conformance.harness import MEDIUM, assert_same_bits, crossed, on_route, sample
 from tests.oracle import run
 
@@ -13,6 +13,6 @@ def test_same_input_same_route_same_bits(route, op, device):
     with on_route(route) as calls:
         first = run(op, operands)
         assert_same_bits(run(op, operands), first)
-        planning.plans.clear()
+        cache.entries.clear()
         assert_same_bits(run(op, [operand.clone() for operand in operands]), first)
     assert calls == calls[:1] * 3

@@ -6,7 +6,7 @@ import gc
 import pytest
 import torch
 
-from linalg_dispatch.dispatch import planning
+from linalg_dispatch.dispatch import cache
 from tests.conformance.harness import LARGE, MEDIUM, SMALL, conforms, crossed, on_route, sample
 from tests.oracle import check_values, run
 
@@ -94,7 +94,7 @@ def test_a_graph_replays_with_new_values(route, op, batch, n, device, side_strea
 @crossed(routes=["auto"])
 def test_a_call_may_be_planned_during_capture(route, op, device, side_stream):
     operands = sample(op, device, 70)
-    planning.plans.clear()
+    cache.entries.clear()
     with on_route(route), capture(side_stream) as graph:
         result = run(op, operands)
     overwrite(operands, sample(op, device, 70, seed=1))

@@ -15,7 +15,7 @@ import torch
 
 from linalg_dispatch import torch_private
 from linalg_dispatch.cuda import devices, gemm, launch
-from linalg_dispatch.dispatch import planning
+from linalg_dispatch.dispatch import cache
 
 H100 = devices.gpu_named("H100")
 
@@ -63,12 +63,13 @@ class EmulatedKernel:
         self.library, self.gpu = _build(program), gpu
         self.most_threads = dict(program.constants)["THREADS"]
 
-    def launcher(self, grid, threads, shared_bytes):
+    def launcher(self, grid, threads, shared_bytes, pointers, rest):
         assert shared_bytes <= self.gpu.shared_memory
         assert threads <= self.most_threads <= 1024
         assert grid[1] <= 65535
 
-        def run(argument):
+        def run(*addresses):
+            argument = launch.pointer_packer(pointers)(*addresses) + rest
             fault = self.library.emulate(*grid, threads, shared_bytes, argument, _memory(), next(self.orders))
             if fault:
                 raise EmulatorFault(_FAULTS[fault])
@@ -88,7 +89,7 @@ def _subtraction(c, a, b, adjoint, device):
         memory = (ctypes.c_char * (span * layout.dtype.itemsize)).from_address(address)
         return torch.frombuffer(memory, dtype=layout.dtype).as_strided(layout.shape, layout.strides)
 
-    def run(addresses):
+    def run(*addresses):
         result, left, right = map(view, addresses, (c, a, b))
         with torch.autocast("cpu", enabled=False):
             result -= left @ (right.mH if adjoint else right)
@@ -103,11 +104,11 @@ def emulated_gpu(gpu=H100):
         mock.patch.object(devices, "gpu_of", lambda device: gpu if device.type == "cpu" else None),
         mock.patch.object(launch, "load", EmulatedKernel),
         mock.patch.object(gemm, "subtraction", _subtraction),
-        mock.patch.object(launch, "wait", lambda device: None),
-        mock.patch.object(torch_private, "allocator_for", lambda device: _poisoned),
+        mock.patch.object(launch, "wait"),
+        mock.patch.object(torch_private, "allocator_for", return_value=_poisoned),
     ):
-        planning.plans.clear()
+        cache.entries.clear()
         try:
             yield
         finally:
-            planning.plans.clear()
+            cache.entries.clear()

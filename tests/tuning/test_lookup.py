@@ -3,10 +3,11 @@
 import warnings
 
 import pytest
+import torch
 
 from linalg_dispatch import tables
 from linalg_dispatch.cuda.devices import UNKNOWN_GPU, gpu_named
-from linalg_dispatch.dispatch import planning
+from linalg_dispatch.dispatch import cache
 from linalg_dispatch.errors import DispatchWarning
 from linalg_dispatch.problem import Problem
 from linalg_dispatch.tables import folders
@@ -92,9 +93,9 @@ def test_a_version_change_warns_once_and_keeps_the_table(roots, write_table, mon
 
 
 def test_reloading_clears_the_plans():
-    planning.remember("signature", print)
+    cache.remember("key", (torch.ones(1),), print)
     tables.reload()
-    assert not planning.plans
+    assert not cache.entries
 
 
 def test_a_gpu_name_cannot_leave_the_folder():

@@ -13,9 +13,11 @@ import torch
 from torch import Tensor
 
 from ...cuda import gemm
-from ...kernels import choice, launching, panels
+from ...cuda.launch import Launch
+from ...kernels import choice, panels
 from ...kernels.arguments import Panel, address
 from ...kernels.catalog import SUBSTITUTIONS, Design
+from ...kernels.launching import Launcher
 from ...problem import Gpu, Problem
 from ...request import DTYPE_NAMES, Layout, Plan, Request, layout_of
 from ..base import Target
@@ -43,7 +45,7 @@ class Part(NamedTuple):
         return self._replace(layout=self.layout._replace(conj=True))
 
 
-Step = tuple[launching.Prepared, Sequence[Part]]
+Step = tuple[Launch, Sequence[Part]]
 
 
 def declines(problem: Problem, gpu: Gpu) -> str | None:
@@ -102,7 +104,7 @@ class Blocked(Routines):
         parts = tuple(Part(at, layout_of(stack)) for at, stack in enumerate(stacks))
         starts = [stack.data_ptr() for stack in stacks]
         for launch, pieces in self._schedule(make, parts, options):
-            launch([starts[piece.stack] + piece.offset for piece in pieces] + [0])
+            launch(*[starts[piece.stack] + piece.offset for piece in pieces], 0)
 
     # The schedules.
 
@@ -181,7 +183,7 @@ class Blocked(Routines):
         addressing = address([part.layout for part in parts], design.views, first.shape[:1], panel, columns)
         # These kernels take column-major work arrays alone, so one compiled form serves every panel.
         addressing = addressing._replace(traits=(*addressing.traits[:3], 0, 0, 0, 0))
-        return launching.prepare(design, DTYPE_NAMES[first.dtype], addressing, self.device, self.gpu), parts
+        return Launcher(design, DTYPE_NAMES[first.dtype], addressing, self.device, self.gpu).prepare(), parts
 
     def _op(self, op: str, operands: Sequence[Part], outputs: Sequence[Part], start: int = 0, **fields: int) -> Step:
         """A whole op on one kernel. All of them can work in place."""
@@ -189,8 +191,8 @@ class Blocked(Routines):
         problem = Problem(op, count, n, n, DTYPE_NAMES[dtype])._replace(**fields)  # type: ignore[arg-type]
         design = self._design(problem)
         assert isinstance(design, Design), design
-        request = Request(problem, (count,), *(tuple(part.layout for part in parts) for parts in (operands, outputs)))
-        return choice.prepare(request, design, "", self.device, self.gpu, start), (*operands, *outputs)
+        request = Request(problem, (count,), tuple(p.layout for p in operands), tuple(p.layout for p in outputs))
+        return choice.launcher(request, design, "", self.device, self.gpu, start).prepare(), (*operands, *outputs)
 
     def _design(self, problem: Problem) -> Design | str:
         return choice.design_for(problem, "", self.gpu)

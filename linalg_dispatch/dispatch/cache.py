@@ -1,0 +1,36 @@
+"""The plan cache. A key that is quick to build finds a few entries, and each has a guard that checks the tensors.
+
+Between them they hold all that a plan assumes. Alignment is absent because no plan assumes any.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from .. import tables, torch_private
+from ..request import Tensors
+
+MAX_KEYS = 4096
+MAX_ENTRIES_A_KEY = 16
+
+# Entries are replaced whole and never changed, so threads need no lock.
+entries: dict[Hashable, tuple[tuple[Callable[..., bool], Any], ...]] = {}
+tables.on_reload(entries.clear)
+
+
+def find(key: Hashable, tensors: Tensors) -> Any:
+    """What was remembered for tensors like these, or None."""
+    for matches, value in entries.get(key, ()):
+        if matches(*tensors):
+            return value
+    return None
+
+
+def remember(key: Hashable, tensors: Tensors, value: Any, any_batch: tuple[int, ...] = ()) -> None:
+    """The tensors at the positions in `any_batch` will match whatever the size of their first dimension."""
+    if (guard := torch_private.guard_for(tensors, any_batch)) is None:
+        return
+    if len(entries) >= MAX_KEYS:
+        entries.clear()  # a miss costs tens of microseconds: less, over time, than tracking recency on every hit
+    entries[key] = ((guard, value), *entries.get(key, ())[: MAX_ENTRIES_A_KEY - 1])
