@@ -12,7 +12,7 @@ from ..problem import ITEMSIZE, Problem
 from . import shapes
 from .arguments import COLUMN_VALUES, MATRIX, PIVOTS, SCALAR, UNUSED, View, rhs
 from .shapes import Family, Work
-from .teams import Block, Team, block_of, ceil_div, power_of_two, resident_blocks
+from .teams import Block, Team, block_of, ceil_div, power_of_two, resident_blocks, tile_elements
 
 FOLDER = Path(__file__).parent
 SUBSTITUTIONS = ("lu_solve", "cholesky_solve", "cholesky_inverse", "solve_triangular")
@@ -173,11 +173,11 @@ def _on_chip(
     m, n = tile or (work.m, work.n)
     rows, own_columns = team.share(work.m, work.n)
     needs = family.needs(work, team)
-    block = block_of(team, m, n, work.itemsize, needs.scratch_bytes, needs.tile_bytes)
+    block = block_of(team, tile_elements(m, n), work.itemsize, needs.scratch_bytes)
     # Right-hand sides take the registers that the matrix has left, or a few if it is tiny.
     rhs_tile = min(ceil_div(max(columns, 1), team.columns), max(own_columns, 64 // (rows * work.itemsize)))
     constants = constants | team_constants(team, block, needs.registers)
-    constants |= {"M": m, "N": n, "RHS_TILE": rhs_tile, "PANEL": needs.panel}
+    constants |= {"M": m, "N": n, "RHS_TILE": rhs_tile}
     source, chunk = FOLDER / f"{name}.cu", rhs_tile * team.columns
     return Design(source, tuple(constants.items()), views, block.threads, block.matrices, chunk, block.shared_bytes)
 

@@ -3,7 +3,7 @@
 #include "elimination.cuh"
 
 enum Slot { A, INVERSE, INFO };
-constexpr int N = config::N, PANEL = config::PANEL, C = local_columns(N, PANEL);
+constexpr int N = config::N;
 
 KERNEL inv(const Arguments arguments) {
   wait_for_previous_kernel();
@@ -18,16 +18,16 @@ KERNEL inv(const Arguments arguments) {
   // The row swaps of A are column swaps of its inverse. Each row has yet to be divided by its pivot.
   using Result = Tile<N, N, Tensor<INVERSE>::ROW_MAJOR>;
   const Result tile{team.tile_memory(team.seat)};
-  int destination[C];
+  int destination[local_columns(N)];
 #pragma unroll
-  for (int c = 0; c < C; ++c) destination[c] = sweep.shared.origin[min(team.column_at(c, PANEL), N - 1)];
+  for (int c = 0; c < local_columns(N); ++c) destination[c] = sweep.shared.origin[min(team.column_at(c), N - 1)];
 #pragma unroll
   for (int r = 0; r < local_rows(N); ++r) {
     if (!has_row<N>(team, r)) continue;
     const Divisor<T> pivot(sweep.shared.diagonal[sweep.position[r]]);
 #pragma unroll
-    for (int c = 0; c < C; ++c) {
-      if (has_column<N, PANEL>(team, c)) tile(sweep.position[r], destination[c]) = sweep.a[r][c] / pivot;
+    for (int c = 0; c < local_columns(N); ++c) {
+      if (has_column<N>(team, c)) tile(sweep.position[r], destination[c]) = sweep.a[r][c] / pivot;
     }
   }
   Team::sync();

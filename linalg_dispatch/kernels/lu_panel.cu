@@ -33,8 +33,7 @@ struct Panel {
     T column[R];
 #pragma unroll
     for (int r = 0; r < R; ++r) column[r] = a[r][K];
-    const int offered = !config::PIVOTING ? (warp == 0 ? K : -1)
-                                          : first_largest(column, position, K, [](int) { return 0; }, max_over_warp).position;
+    const int offered = config::PIVOTING ? first_largest(column, position, K, max_over_warp) : warp == 0 ? K : -1;
     if (lane == 0) offers.position[warp] = offered;
 #pragma unroll
     for (int r = 0; r < R; ++r) {
@@ -49,9 +48,9 @@ struct Panel {
     const bool has_offer = lane < static_cast<int>(blockDim.x / 32);
     const T entries[1] = {offers.entry[lane % WARPS]};
     const int positions[1] = {has_offer ? offers.position[lane % WARPS] : -1};
-    const auto [chosen, winner] = first_largest(entries, positions, K, [&](int) { return lane; }, max_over_warp);
+    const int chosen = first_largest(entries, positions, K, max_over_warp);
     T pivot_row[W];
-    offers.row[winner].template get<K>(pivot_row);
+    offers.row[warp_max(positions[0] == chosen ? lane : 0)].get<K>(pivot_row);
 
     // 3. Swap by relabelling, and eliminate. As in LAPACK, a zero pivot is reported and its column left unscaled.
     if (info == 0 && is_zero(pivot_row[K])) info = K + 1;

@@ -8,7 +8,7 @@ from ..problem import ITEMSIZE, Gpu
 from . import shapes
 from .arguments import MATRIX, PIVOTS, SCALAR
 from .catalog import FOLDER, Design, team_constants
-from .teams import Team, block_of, ceil_div, mailbox_bytes, power_of_two
+from .teams import Team, block_of, ceil_div, mailbox_bytes, power_of_two, tile_elements
 
 _PANEL_BYTES = 2**17  # half a multiprocessor's registers
 _WIDEST = 32  # a lane for each row of a panel's top
@@ -70,7 +70,7 @@ def qr_apply(rows: int, width: int, dtype: str, adjoint: bool) -> Design:
 @functools.cache
 def _reflecting(name: str, height: int, width: int, dtype: str, adjoint: bool) -> Design:
     needs = shapes.HOUSEHOLDER.needs(shapes.Work(height, width, ITEMSIZE[dtype]), _QR_TEAM)
-    block = block_of(_QR_TEAM, height, width, ITEMSIZE[dtype], needs.scratch_bytes)
+    block = block_of(_QR_TEAM, tile_elements(height, width), ITEMSIZE[dtype], needs.scratch_bytes)
     constants = team_constants(_QR_TEAM, block, needs.registers) | {"M": height, "N": width}
     constants["ADJOINT"] = adjoint
     views = (MATRIX, PIVOTS, MATRIX)

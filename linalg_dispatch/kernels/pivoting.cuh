@@ -5,21 +5,15 @@
 #pragma once
 #include "arguments.cuh"
 
-struct Choice {
-  int position;  // where earlier swaps have put the row
-  int row;       // the caller's name for it
-};
-
 // The magnitude, but for a sign that `high_word` drops.
 INLINE Real size_of(T x) { return sizeof(T) == sizeof(Real) ? real_part(x) : abs1(x); }
 INLINE int high_word(float size) { return __float_as_int(size) & 0x7fffffff; }
 INLINE int high_word(double size) { return __double2hiint(size) & 0x7fffffff; }
 
-// The pivot among the rows at position k or beyond. If there are none, its position is before k.
-// A thread has R rows, each with a name below 4096. `max_over_threads` combines a key over all that take part.
-template <int R, class Name, class Max>
-INLINE Choice first_largest(const T (&column)[R], const int (&position)[R], int k, const Name& name,
-                            const Max& max_over_threads) {
+// The position of the pivot among the rows at position k or beyond. If there are none, it is some position before k.
+// A thread has R rows, and `max_over_threads` combines a key over all that take part.
+template <int R, class Max>
+INLINE int first_largest(const T (&column)[R], const int (&position)[R], int k, const Max& max_over_threads) {
   const auto largest = [&](const auto& key) {
     int best = key(0);
 #pragma unroll
@@ -33,9 +27,5 @@ INLINE Choice first_largest(const T (&column)[R], const int (&position)[R], int 
   int best_low = 0;
   if constexpr (sizeof(Real) == 8) best_low = largest([&](int r) { return high(r) == best_high ? low(r) : LOWEST_INT; });
 
-  // The name rides below the position, so the last reduction delivers both.
-  const int both = -largest([&](int r) {
-    return high(r) == best_high && low(r) == best_low ? position[r] * -4096 - name(r) : LOWEST_INT;
-  });
-  return {both >> 12, both & 4095};
+  return -largest([&](int r) { return high(r) == best_high && low(r) == best_low ? -position[r] : LOWEST_INT; });
 }

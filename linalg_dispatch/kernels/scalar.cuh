@@ -11,9 +11,8 @@ __device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
 __device__ constexpr int smaller(int a, int b) { return a < b ? a : b; }
 __device__ constexpr int larger(int a, int b) { return a > b ? a : b; }
 
-// Lets the compiler know that all lanes have the same value, so that branches on it need no guard against divergence.
-INLINE int uniform(int value) { return __shfl_sync(WHOLE_WARP, value, 0, 32); }
-INLINE int warp_index() { return uniform(threadIdx.x / 32); }
+// Coming from a shuffle, it is known to be the same in all lanes, so branches on it need no guard against divergence.
+INLINE int warp_index() { return __shfl_sync(WHOLE_WARP, static_cast<int>(threadIdx.x / 32), 0, 32); }
 
 // A loop whose index is a compile-time constant in its body. An array stays in registers only under such indices.
 template <int I> struct Index { static constexpr int value = I; };
@@ -21,15 +20,6 @@ template <int COUNT, int... I, class Body>
 INLINE void unrolled(const Body& body) {
   if constexpr (COUNT == 0) (body(Index<I>{}), ...);
   else unrolled<COUNT - 1, COUNT - 1, I...>(body);
-}
-
-// Calls the body with `value`, which is from FIRST up to END, as a compile-time constant.
-template <int FIRST, int END, class Body>
-INLINE void branch_on(int value, const Body& body) {
-  constexpr int MIDDLE = (FIRST + END) / 2;
-  if constexpr (END - FIRST == 1) body(Index<FIRST>{});
-  else if (value < MIDDLE) branch_on<FIRST, MIDDLE>(value, body);
-  else branch_on<MIDDLE, END>(value, body);
 }
 
 // ---- Real numbers

@@ -10,9 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .teams import Team, ceil_div, mailbox_bytes, power_of_two
-
-_PANEL = 8  # columns that a warp factors between barriers
+from .teams import Team, mailbox_bytes, power_of_two
 
 
 class Work(NamedTuple):
@@ -33,14 +31,11 @@ class Work(NamedTuple):
 class Needs(NamedTuple):
     registers: int  # a thread: an estimate, from the compiler's reports
     scratch_bytes: int
-    panel: int = 1
-    tile_bytes: int = 0  # if the tile also serves for something that may be larger than the matrix
 
 
 class Family(NamedTuple):
     first_choice: Callable[[Work, bool], Team]  # the flag is for "spread"
     needs: Callable[[Work, Team], Needs]
-    grown: Callable[[Work, Team], Team]  # the next larger team
 
 
 def choose_team(family: Family, work: Work, variant: str, least_size: int = 1) -> Team | None:
@@ -53,7 +48,7 @@ def choose_team(family: Family, work: Work, variant: str, least_size: int = 1) -
             if registers <= 200:
                 return team
             tight.setdefault(registers, team)
-        team = family.grown(work, team)
+        team = _with_more_threads(work, team)
     return tight[min(tight)] if tight else None
 
 
@@ -69,30 +64,19 @@ def _with_more_threads(work: Work, team: Team) -> Team:
 
 
 def _elimination_team(work: Work, spread: bool) -> Team:
-    rows = _by_size(work.m, (3, 1), (4, 2), (8, 4), (24, 8), (48, 16), (64, 32))
-    columns = _by_size(work.n, (24, 1), (64, 2), (96, 4), (128, 8))
+    rows = _by_size(work.m, (3, 1), (6, 2), (12, 4), (24, 8), (32, 32), (48, 16), (64, 32))
+    columns = _by_size(work.n, (32, 1), (72, 2), (128, 4))
     if spread and work.m > 16:
-        rows, columns = 32, 1 if work.n <= 32 else min(8, 2 * columns)
-    return Team(32 if rows * columns > 32 else rows, columns)
-
-
-def _elimination_grown(work: Work, team: Team) -> Team:
-    """A team of several warps must have whole warps for columns."""
-    team = _with_more_threads(work, team)
-    return Team(32, team.size // 32) if team.size > 32 else team
+        return Team(32, 1 if work.n <= 32 else 2 * columns)
+    return Team(rows, columns)
 
 
 def _elimination_needs(work: Work, team: Team) -> Needs:
     rows, columns = team.share(work.m, work.n)
-    pivot_row = columns if team.size >= 32 and rows > 2 else min(columns, 8)
-    registers = work.words(team) + (pivot_row + 2 * rows) * work.itemsize // 4 + 2 * rows + 26
-    scratch = min(work.m, work.n) * (work.itemsize + 4) + 4 * work.m
-    if team.size <= 32:
-        return Needs(registers, scratch)
-    # Panels are narrower where that deals the columns out more evenly.
-    panel = ceil_div(columns, ceil_div(columns, _PANEL))
-    records = 2 * (panel * 32 * mailbox_bytes(rows, work.itemsize) + 32)
-    return Needs(registers, scratch + 32 * mailbox_bytes(rows, 4) + 16, panel, records)
+    registers = work.words(team) + work.edge_words(team) + rows + 24
+    column_boxes = 1 if team.columns == 1 else 2 * team.rows
+    boxes = team.columns * mailbox_bytes(columns, work.itemsize) + column_boxes * mailbox_bytes(rows, work.itemsize)
+    return Needs(registers, boxes + min(work.m, work.n) * (work.itemsize + 4) + 4 * work.m)
 
 
 def _cholesky_team(work: Work, spread: bool) -> Team:
@@ -129,7 +113,7 @@ def _substitution_needs(work: Work, team: Team) -> Needs:
     return Needs(work.words(team) + work.edge_words(team) + 32, 8 * work.m + 16)
 
 
-ELIMINATION = Family(_elimination_team, _elimination_needs, _elimination_grown)
-CHOLESKY = Family(_cholesky_team, _cholesky_needs, _with_more_threads)
-HOUSEHOLDER = Family(_householder_team, _householder_needs, _with_more_threads)
-SUBSTITUTION = Family(_substitution_team, _substitution_needs, _with_more_threads)
+ELIMINATION = Family(_elimination_team, _elimination_needs)
+CHOLESKY = Family(_cholesky_team, _cholesky_needs)
+HOUSEHOLDER = Family(_householder_team, _householder_needs)
+SUBSTITUTION = Family(_substitution_team, _substitution_needs)

@@ -35,8 +35,7 @@ struct Team {
   INLINE bool group_is_idle() const { return GROUPS > 1 && seats_taken <= 0; }
   INLINE bool leads() const { return has_matrix && rank == 0; }
   INLINE int row_at(int r) const { return r * ROWS + row; }
-  // Columns may be dealt out several at a time.
-  INLINE int column_at(int c, int panel = 1) const { return (c / panel * COLUMNS + column) * panel + c % panel; }
+  INLINE int column_at(int c) const { return c * COLUMNS + column; }
   INLINE int first_column_in_warp() const { return SIZE <= 32 ? 0 : warp * (32 / ROWS); }
   INLINE bool warp_has_column(int j) const { return SIZE <= 32 || j * ROWS / 32 == warp; }
 
@@ -73,13 +72,6 @@ struct Team {
     else return shuffle(value, source, ROWS);
   }
 
-  // Likewise along a row of threads, for a team within a warp.
-  template <class E>
-  INLINE E from_column(E value, int source) const {
-    if constexpr (COLUMNS == 1) return value;
-    else return shuffle(value, source * ROWS + row, SIZE);
-  }
-
   // Combines a value down this column of threads. Every thread gets the result.
   template <class E, class Combine>
   INLINE static E reduce(E value, const Combine& combine) {
@@ -93,18 +85,11 @@ struct Team {
     return reduce(value, [](E a, E b) { return a + b; });
   }
 
-  // The maximum down this column of threads, where all the team's columns in this warp have the same keys. The
-  // hardware's reduction spans a warp, and saves a chain of shuffles if that holds only one or two teams.
+  // The maximum down this column of threads, where the team's other columns have the same keys or none larger. A warp
+  // with one team can use the hardware's reduction: one instruction in place of a chain of shuffles.
   INLINE static int largest(int key) {
-    if constexpr (ROWS <= 2 || SIZE < 16) {
-      return reduce(key, [](int a, int b) { return max(a, b); });
-    } else if constexpr (SIZE == 16) {
-      const bool second = threadIdx.x & 16;
-      const int of_first = warp_max(second ? LOWEST_INT : key), of_second = warp_max(second ? key : LOWEST_INT);
-      return second ? of_second : of_first;
-    } else {
-      return warp_max(key);
-    }
+    if constexpr (SIZE >= 32 && ROWS > 2) return warp_max(key);
+    else return reduce(key, [](int a, int b) { return max(a, b); });
   }
 
   // Writes LAPACK's `info`. The checked forms pass an alarm in its place, which spares the host reading it back.
@@ -118,9 +103,7 @@ struct Team {
 
 // A thread's share of a matrix with that many rows or columns.
 __device__ constexpr int local_rows(int rows) { return ceil_div(rows, Team::ROWS); }
-__device__ constexpr int local_columns(int columns, int panel = 1) {
-  return columns / (panel * Team::COLUMNS) * panel + smaller(panel, columns % (panel * Team::COLUMNS));
-}
+__device__ constexpr int local_columns(int columns) { return ceil_div(columns, Team::COLUMNS); }
 
 // Visits the diagonal in runs over which the local row and the local column stay the same. The run is a compile-time
 // index, so the body can address registers, and the loop inside a run stays rolled, so the code stays short.

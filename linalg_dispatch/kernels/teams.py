@@ -37,10 +37,14 @@ class Block(NamedTuple):
     shared_bytes: int
 
 
-def block_of(team: Team, m: int, n: int, itemsize: int, scratch_bytes: int, least_tile_bytes: int = 0) -> Block:
+def tile_elements(m: int, n: int) -> int:
+    """For an m x n matrix in either orientation. See tile.cuh."""
+    return max(m * (n | 1), n * (m | 1))
+
+
+def block_of(team: Team, tile: int, itemsize: int, scratch_bytes: int) -> Block:
     """Mirrors the layout in team.cuh, whose static assertions check it."""
     seats = max(1, 32 // team.size)
-    tile = max(m * (n | 1), n * (m | 1), ceil_div(least_tile_bytes, itemsize))
     # The teams of a warp read the same place in their tiles together. Odd multiples of the team's size, and of 16
     # bytes for scratch space, put those places in different banks.
     if seats > 1:

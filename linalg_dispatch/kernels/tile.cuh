@@ -21,10 +21,8 @@ INLINE int clamped_row(const Team& team, int r) {
 }
 template <int M>
 INLINE bool has_row(const Team& team, int r) { return (r + 1) * Team::ROWS <= M || team.row_at(r) < M; }
-template <int N, int PANEL = 1>
-INLINE bool has_column(const Team& team, int c) {
-  return (c / PANEL + 1) * PANEL * Team::COLUMNS <= N || team.column_at(c, PANEL) < N;
-}
+template <int N>
+INLINE bool has_column(const Team& team, int c) { return (c + 1) * Team::COLUMNS <= N || team.column_at(c) < N; }
 
 // In the manner of `info`: the first k below COUNT at which `diagonal(k)` is zero, counted from 1, or 0.
 template <int COUNT, class Diagonal>
@@ -75,17 +73,18 @@ INLINE void for_each_element(const Team& team, const Global& tensor, const Visit
 
 enum class Part { WHOLE, LOWER, UPPER };
 
-// An operand on its way into the group's tiles, in the orientation it has in global memory.
-template <int SLOT, int M, int N, Part PART = Part::WHOLE>
+// An operand on its way into the group's tiles, in the orientation it has in global memory. It starts at
+// element START of each.
+template <int SLOT, int M, int N, Part PART = Part::WHOLE, int START = 0>
 struct Staged {
   using Global = Tensor<SLOT>;
   using Layout = Tile<M, N, Global::ROW_MAJOR>;
   const Layout tile;
 
-  INLINE explicit Staged(const Team& team) : tile{team.tile_memory(team.seat)} {
+  INLINE explicit Staged(const Team& team) : tile{team.tile_memory(team.seat) + START} {
     for_each_element<M, N>(team, Global{team.arguments}, [&](const T* address, int seat, int i, int j) {
       const bool wanted = PART == Part::WHOLE || (PART == Part::LOWER ? i >= j : i <= j);
-      if (wanted) start_copy(&Layout{team.tile_memory(seat)}(i, j), address);
+      if (wanted) start_copy(&Layout{team.tile_memory(seat) + START}(i, j), address);
     });
   }
 
@@ -98,16 +97,16 @@ struct Staged {
 };
 
 // Brings a thread's share of an operand into registers, padded with zeros. The tile is free again on return.
-template <int SLOT, int M, int N, Part PART = Part::WHOLE, int PANEL = 1>
-INLINE void load_matrix(const Team& team, T (&a)[local_rows(M)][local_columns(N, PANEL)]) {
+template <int SLOT, int M, int N, Part PART = Part::WHOLE>
+INLINE void load_matrix(const Team& team, T (&a)[local_rows(M)][local_columns(N)]) {
   const Staged<SLOT, M, N, PART> staged(team);
   staged.wait();
 #pragma unroll
   for (int r = 0; r < local_rows(M); ++r) {
 #pragma unroll
-    for (int c = 0; c < local_columns(N, PANEL); ++c) {
-      const bool inside = has_row<M>(team, r) && has_column<N, PANEL>(team, c);
-      a[r][c] = inside ? staged(team.row_at(r), team.column_at(c, PANEL)) : T{};
+    for (int c = 0; c < local_columns(N); ++c) {
+      const bool inside = has_row<M>(team, r) && has_column<N>(team, c);
+      a[r][c] = inside ? staged(team.row_at(r), team.column_at(c)) : T{};
     }
   }
   Team::sync();

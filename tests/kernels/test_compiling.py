@@ -13,7 +13,9 @@ from linalg_dispatch.backends.base import Target
 from linalg_dispatch.cuda import cache, devices, launch, nvrtc
 from linalg_dispatch.dispatch.selection import veto
 from linalg_dispatch.errors import BackendUnavailable, DispatchWarning
+from linalg_dispatch.kernels import products
 from linalg_dispatch.kernels.catalog import FOLDER
+from linalg_dispatch.kernels.launching import program_of
 from linalg_dispatch.problem import Candidate, Problem
 from tests.emulator import emulated_gpu
 from tests.oracle import DTYPES, inputs, run
@@ -21,6 +23,8 @@ from tests.oracle import DTYPES, inputs, run
 HOPPER = (9, 0)
 ON_CHIP = ("lu_factor", "solve", "inv", "slogdet", "cholesky", "lu_solve", "qr", "lstsq")
 ROUTES = [*[(op, "packed") for op in ON_CHIP], ("lu_solve", "streamed"), ("lu_factor", "blocked"), ("qr", "blocked")]
+
+PRODUCT = program_of(products.design(12, 3, 12, "complex64", products.Form()), "complex64", (3, 1, 1, 0, 0, 0, 0))
 
 
 def programs_of(op, variant, n, dtype):
@@ -45,7 +49,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_the_routes_here_reach_every_source():
     reached = {program.source for route in ROUTES for program in programs_of(*route, 40, torch.float32)}
-    assert reached == set(FOLDER.glob("*.cu"))
+    assert reached | {PRODUCT.source} == set(FOLDER.glob("*.cu"))
 
 
 @pytest.mark.parametrize("capability", [(8, 0), HOPPER, (10, 0)], ids=str)
@@ -57,6 +61,11 @@ def test_every_kernel_compiles_and_keeps_its_arrays_in_registers(op, variant, ca
         assert compiled.cubin.startswith(b"\x7fELF")
         # A few words may spill under a tight register limit. An array in local memory is hundreds of bytes.
         assert int(re.search(r"(\d+) bytes stack frame", compiled.report)[1]) <= 96, compiled.report
+
+
+@pytest.mark.parametrize("capability", [(8, 0), HOPPER, (10, 0)], ids=str)
+def test_the_product_kernel_compiles(capability):
+    assert " 0 bytes stack frame" in nvrtc.compile_program(PRODUCT, capability).report
 
 
 def test_a_kernel_declines_on_a_gpu_with_too_little_shared_memory():

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ... import stock
 from ...request import Tensors
+from . import fused
 from .products import identity_like, product
 from .rule import Site
 
@@ -70,9 +71,12 @@ def lu_jvp(site: Site, lu: Tensor, pivots: Tensor, da: Tensor) -> Tensors:
 def cholesky_vjp(site: Site, factor: Tensor, g: Tensor) -> Tensors:
     """L^-H S L^-1, where S mirrors the lower triangle of L^H gL / 2. As in torch, A counts as Hermitian."""
     lower, g = (factor.mH, g.mH) if site.options[0] else (factor, g)
-    half = product(lower.mH, g, 0.5)
-    in_lower = torch.ones(half.shape[-2:], dtype=torch.bool, device=half.device).tril_()
-    inner = site.solve_triangular(lower.mH, torch.where(in_lower, half, half.mH), upper=True)
+    middle = fused.product(site, lower, g, fused.Form(True, False, 0.5, fused.triangle(upper=False), mirrored=True))
+    if middle is None:
+        half = product(lower.mH, g, 0.5)
+        in_lower = torch.ones(half.shape[-2:], dtype=torch.bool, device=half.device).tril_()
+        middle = torch.where(in_lower, half, half.mH)
+    inner = site.solve_triangular(lower.mH, middle, upper=True)
     if site.by_columns:
         return (site.solve_triangular(lower, inner, upper=False, left=False),)
     return (site.solve_triangular(lower.mT, inner.mT, upper=True).mT,)

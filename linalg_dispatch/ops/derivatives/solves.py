@@ -8,6 +8,7 @@ from __future__ import annotations
 from torch import Tensor
 
 from ...request import Tensors
+from . import fused
 from .factorisations import permutation, split_lu
 from .products import product, summed_product, triangle
 from .rule import Site
@@ -63,7 +64,8 @@ def triangular_vjp(site: Site, a: Tensor, x: Tensor, gx: Tensor) -> Gradients:
     gb = site.solve_triangular(a.mH, gx, not upper, left, unit)
     if not site.needs_matrix:
         return None, gb
-    return _masked(site, _matrix_gradient(site, gb, x, left), upper, unit), gb
+    ga = _fused_gradient(site, gb, x, left, fused.triangle(upper, unit))
+    return _masked(site, _matrix_gradient(site, gb, x, left), upper, unit) if ga is None else ga, gb
 
 
 def triangular_jvp(site: Site, a: Tensor, x: Tensor, da: Tensor | None, db: Tensor | None) -> Tensors:
@@ -86,6 +88,10 @@ def cholesky_solve_jvp(site: Site, factor: Tensor, x: Tensor, dfactor: Tensor | 
 
 
 def inv_vjp(site: Site, inverse: Tensor, g: Tensor) -> Gradients:
+    right = fused.product(site, g, inverse, fused.Form(adjoint_second=True))
+    ga = None if right is None else fused.product(site, inverse, right, fused.Form(adjoint_first=True, scale=-1))
+    if ga is not None:
+        return (ga,)
     adjoint = inverse.mH
     return (product(adjoint, product(g, adjoint), -1, site.by_columns),)
 
@@ -103,8 +109,17 @@ def cholesky_inverse_jvp(site: Site, factor: Tensor, inverse: Tensor, dfactor: T
 
 
 def _matrix_gradient(site: Site, gb: Tensor, x: Tensor, left: bool) -> Tensor:
+    if (ga := _fused_gradient(site, gb, x, left)) is not None:
+        return ga
     first, second = (gb, x.mH) if left else (x.mH, gb)
     return summed_product(first, second, site.batch_shape, -1, site.by_columns)
+
+
+def _fused_gradient(
+    site: Site, gb: Tensor, x: Tensor, left: bool, diagonals: tuple[int, int] = fused.WHOLE
+) -> Tensor | None:
+    first, second = (gb, x) if left else (x, gb)
+    return fused.product(site, first, second, fused.Form(not left, left, -1, diagonals))
 
 
 def _right_hand_side(da: Tensor | None, db: Tensor | None, x: Tensor, left: bool) -> Tensor:
