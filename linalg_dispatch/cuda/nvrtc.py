@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..errors import BackendUnavailable
 from .program import Program
 
-# Division and square roots are IEEE's and subnormals are kept. Those are NVRTC's defaults, spelt out as a promise.
+# `/` and square roots are IEEE's and subnormals are kept. Those are NVRTC's defaults, spelt out as a promise.
 OPTIONS = ("--std=c++17", "--ftz=false", "--prec-div=true", "--prec-sqrt=true", "--device-as-default-execution-space")
 
 

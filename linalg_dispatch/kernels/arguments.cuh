@@ -18,7 +18,7 @@ struct Strides {
 struct Arguments {
   void* data[config::TENSORS];  // the operands, then the outputs
   int* alarm;                   // a word of host memory to set if a matrix fails, or null
-  // For the kernels that are not compiled for one size, or that work on a panel: its size and its place on the diagonal.
+  // For a kernel that is not compiled for one size, or that works on a panel: its size and place on the diagonal.
   Offset rows, width, start;
   Offset matrices, columns;     // each below 2^31
   Offset batch_sizes[config::BATCH_DIMS], column_sizes[config::COLUMN_DIMS];  // fastest first

@@ -74,24 +74,24 @@ def team_constants(team: Team, block: Block, registers: int) -> Constants:
 
 def _lu_factor(p: Problem, columns: int, variant: str) -> Design | None:
     views = (MATRIX, MATRIX, PIVOTS, SCALAR)
-    return _on_chip("lu_factor", shapes.ELIMINATION, _work(p), variant, views, {"PIVOTING": p.pivot})
+    return _on_chip("lu_factor", shapes.LU, _work(p), variant, views, {"PIVOTING": p.pivot})
 
 
 def _inv(p: Problem, columns: int, variant: str) -> Design | None:
-    return _on_chip("inv", shapes.ELIMINATION, _work(p), variant, (MATRIX, MATRIX, SCALAR), {})
+    return _on_chip("inv", shapes.INVERSE, _work(p), variant, (MATRIX, MATRIX, SCALAR), {})
 
 
 def _det(p: Problem, columns: int, variant: str) -> Design | None:
     logarithm = p.op == "slogdet"
     views = (MATRIX, *(SCALAR,) * (1 + logarithm), *(MATRIX, PIVOTS) * p.keep_factors)
     constants: Constants = {"LOGARITHM": logarithm, "KEEP_FACTORS": p.keep_factors}
-    return _on_chip("det", shapes.ELIMINATION, _work(p), variant, views, constants)
+    return _on_chip("det", shapes.LU, _work(p), variant, views, constants)
 
 
 def _solve(p: Problem, columns: int, variant: str) -> Design | None:
     views = (MATRIX, rhs(not p.left), rhs(not p.left), SCALAR, *(MATRIX, PIVOTS) * p.keep_factors)
     constants: Constants = {"LEFT": p.left, "KEEP_FACTORS": p.keep_factors}
-    return _on_chip("solve", shapes.ELIMINATION, _work(p), variant, views, constants, columns)
+    return _on_chip("solve", shapes.LU, _work(p), variant, views, constants, columns)
 
 
 def _cholesky(p: Problem, columns: int, variant: str) -> Design | None:

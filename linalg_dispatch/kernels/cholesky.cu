@@ -46,7 +46,7 @@ KERNEL cholesky(const Arguments arguments) {
     for (int r = TOP; r < R; ++r) multiplier[r] = (ONE_COLUMN ? a[r][K] : tile(clamped_row<N>(team, r), k)) / divisor;
 #pragma unroll
     for (int c = ONE_COLUMN ? K + 1 : K; c < C; ++c) {
-      const T mirrored = conj(tile((c + 1) * Team::COLUMNS <= N ? team.column_at(c) : min(team.column_at(c), N - 1), k));
+      const T mirrored = conj(tile(has_column<N>(team, c) ? team.column_at(c) : N - 1, k));
 #pragma unroll
       for (int r = TOP; r < R; ++r) {
         if (in_triangle(r, c)) a[r][c] = minus_product(a[r][c], multiplier[r], mirrored);

@@ -19,6 +19,12 @@ struct Elimination {
   static constexpr int R = local_rows(M), C = local_columns(N), STEPS = smaller(M, N);
   static constexpr bool ONE_COLUMN = Team::COLUMNS == 1;
 
+  // How many local columns share a piece of code. With code of its own, a column of LU touches only those still open.
+  // But long code takes seconds to compile, and Gauss-Jordan's would outgrow the instruction cache and gain nothing.
+  static constexpr int PIVOT_COLUMNS = local_columns(STEPS);
+  static constexpr bool LONG_CODE = R > 1 && (C > 24 || (C > 16 && R * C * sizeof(T) > 300));
+  static constexpr int RUN = SWEEP == Sweep::ALL_ROWS ? (N > 8 ? C : 1) : LONG_CODE ? 4 : 1;
+
   struct Scratch {
     Mailbox<T, C> pivot_row[Team::COLUMNS];
     // Two in turn: the next owner may post its column while slower warps still read the last.
@@ -39,8 +45,10 @@ struct Elimination {
     load_matrix<SLOT, M, N>(team, a);
 #pragma unroll
     for (int r = 0; r < R; ++r) position[r] = has_row<M>(team, r) ? team.row_at(r) : -1;
-    if constexpr (SWEEP == Sweep::ALL_ROWS && N > 8) sweep_by_rotating();
-    else sweep_unrolled();
+    unrolled<ceil_div(PIVOT_COLUMNS, RUN)>([&](auto run) {
+      constexpr int K = decltype(run)::value * RUN;
+      sweep<K, smaller(RUN, PIVOT_COLUMNS - K)>();
+    });
     Team::sync();
   }
 
@@ -77,41 +85,45 @@ struct Elimination {
         team, [&](int seat, int k, int) { return team.scratch<Scratch>(seat).pivots[k] + 1; });
   }
 
-  // Each local column has its own code, which for LU touches only the columns that are still open.
-  INLINE void sweep_unrolled() {
-    unrolled<local_columns(STEPS)>([&](auto c) {
-      constexpr int FIRST = decltype(c)::value * Team::COLUMNS;
+  // The steps of the COUNT local columns from K. To share code, the columns from K on rotate through the registers, so
+  // that the pivot's is always in place K. The moves are free, since the update writes each result to its new place.
+  template <int K, int COUNT>
+  INLINE void sweep() {
+    constexpr bool RAGGED = (K + COUNT) * Team::COLUMNS > STEPS;
 #pragma unroll 1
-      for (int owner = 0; owner < smaller(Team::COLUMNS, STEPS - FIRST); ++owner) {
-        step<decltype(c)::value>(FIRST + owner, owner);
+    for (int turns = 0; turns < COUNT; ++turns) {
+      const int first = (K + turns) * Team::COLUMNS;
+      // The last step before a rotation stands apart from the loop, so that the two can merge.
+      constexpr int LOOPED = COUNT == 1 ? smaller(Team::COLUMNS, STEPS - K * Team::COLUMNS) : Team::COLUMNS - 1;
+      constexpr int UNROLL = SWEEP == Sweep::ALL_ROWS && COUNT > 1 ? larger(LOOPED, 1) : 1;
+#pragma unroll UNROLL
+      for (int owner = 0; owner < LOOPED; ++owner) {
+        if (!RAGGED || COUNT == 1 || first + owner < STEPS) step<K, COUNT>(first + owner, owner, turns);
       }
-    });
+      if constexpr (COUNT > 1) {
+        if (!RAGGED || first + LOOPED < STEPS) step<K, COUNT>(first + LOOPED, LOOPED, turns);
+        rotate<K, 1>();
+      }
+    }
+    if constexpr (COUNT > 1) rotate<K, C - K - COUNT>();  // completes the circle
   }
 
-  // Gauss-Jordan touches every column in every step, so unrolled it would outgrow the instruction cache and wait for
-  // its own code. Instead the columns rotate through the registers, and are back in place at the end. The moves are
-  // mostly free, since the update can write each result to its new register.
-  INLINE void sweep_by_rotating() {
-#pragma unroll 1
-    for (int first = 0; first < N; first += Team::COLUMNS) {
-      constexpr int UNROLL = R * C * Team::COLUMNS * sizeof(T) <= 2048 ? Team::COLUMNS : 1;
-#pragma unroll UNROLL
-      for (int owner = 0; owner < Team::COLUMNS; ++owner) {
-        if (N % Team::COLUMNS == 0 || first + owner < N) step<0>(first + owner, owner);
-      }
+  template <int FROM, int PLACES>
+  INLINE void rotate() {
 #pragma unroll
-      for (int r = 0; r < R; ++r) {
-        const T finished = a[r][0];
+    for (int r = 0; r < R; ++r) {
+      T old[C];
 #pragma unroll
-        for (int c = 1; c < C; ++c) a[r][c - 1] = a[r][c];
-        a[r][C - 1] = finished;
-      }
+      for (int c = FROM; c < C; ++c) old[c] = a[r][c];
+#pragma unroll
+      for (int c = FROM; c < C; ++c) a[r][c] = old[FROM + (c - FROM + PLACES) % (C - FROM)];
     }
   }
 
-  // Step k. Column k is local column K of the threads in column `owner` of the team.
-  template <int K>
-  INLINE void step(int k, int owner) {
+  // Step k. Column k is in place K of the threads in column `owner` of the team. The last `turns` places, fewer than
+  // COUNT, hold finished columns.
+  template <int K, int COUNT>
+  INLINE void step(int k, int owner, int turns) {
     const bool owns = ONE_COLUMN || team.column == owner;
     constexpr int FROM = SWEEP == Sweep::BELOW ? K : 0;  // the first local column that changes
 
@@ -161,8 +173,12 @@ struct Elimination {
     // 3. As in LAPACK, a zero pivot leaves its column unscaled.
     const Divisor<T> divisor(is_zero(pivot) ? T{1} : pivot);
 
-    // 4. The rank-one update. Rows and columns that are finished take part with a factor of zero: cheaper than a branch.
-    if (SWEEP == Sweep::BELOW && !ONE_COLUMN && team.column <= owner) pivot_row[K] = T{};
+    // 4. The rank-one update. Finished rows and columns take part with a factor of zero: cheaper than a branch.
+    if constexpr (SWEEP == Sweep::BELOW) {
+      if (!ONE_COLUMN && team.column <= owner) pivot_row[K] = T{};
+#pragma unroll
+      for (int c = C - COUNT + 1; c < C; ++c) pivot_row[c] = c < C - turns ? pivot_row[c] : T{};
+    }
 #pragma unroll
     for (int r = 0; r < R; ++r) {
       const bool changes = SWEEP == Sweep::BELOW ? position[r] > k : position[r] != k;

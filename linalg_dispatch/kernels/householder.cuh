@@ -82,7 +82,7 @@ struct Householder {
     }
     squares = Team::sum(squares);
 
-    // 2. A column that is clear already, with a real head, gets the identity. `squares` lets NaN through; fmax drops it.
+    // 2. A column that is clear already, with a real head, gets the identity. Only `squares` shows a NaN.
     const bool is_clear = largest == 0 && squares == 0 && imag_part(head) == 0;
     const T alpha = head * scale;
     const Real beta = -copysign(sqrt(abs2(alpha) + squares), real_part(alpha));

@@ -34,7 +34,7 @@ __device__ __forceinline__ void finish_copies() {
 #endif
 }
 
-// 1 / x for an x that is of moderate size, zero or not finite. These are the steps of the IEEE division for such numbers,
+// 1 / x for an x that is of moderate size, zero or not finite. These are the steps of IEEE division for such numbers,
 // without its branch for the others, which would keep the compiler from overlapping the code on either side.
 __device__ __forceinline__ float reciprocal(float x) {
   float seed;
@@ -54,7 +54,9 @@ __device__ __forceinline__ int warp_max(int value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_max_sync(0xffffffffu, value);
 #else
-  for (int distance = 16; distance > 0; distance /= 2) value = max(value, __shfl_xor_sync(0xffffffffu, value, distance));
+  for (int distance = 16; distance > 0; distance /= 2) {
+    value = max(value, __shfl_xor_sync(0xffffffffu, value, distance));
+  }
   return value;
 #endif
 }

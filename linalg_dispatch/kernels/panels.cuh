@@ -9,7 +9,8 @@ static_assert(Team::ROWS == 32 && M % 32 == 0 && W % Team::COLUMNS == 0);
 // Visits a thread's share of the W columns from `first` on: `visit(register, address, whether the entry exists)`.
 // With a row a lane, the accesses coalesce without passing through shared memory.
 template <int SLOT, class Visit>
-INLINE void for_each_entry(const Team& team, T (&a)[Reflectors::R][Reflectors::C], int first, int columns, const Visit& visit) {
+INLINE void for_each_entry(const Team& team, T (&a)[Reflectors::R][Reflectors::C], int first, int columns,
+                           const Visit& visit) {
   const Tensor<SLOT> tensor{team.arguments};
   const int rows_left = static_cast<int>(team.arguments.rows) - team.row;
 #pragma unroll

@@ -25,7 +25,9 @@ INLINE int first_largest(const T (&column)[R], const int (&position)[R], int k, 
 
   const int best_high = largest(high);
   int best_low = 0;
-  if constexpr (sizeof(Real) == 8) best_low = largest([&](int r) { return high(r) == best_high ? low(r) : LOWEST_INT; });
+  if constexpr (sizeof(Real) == 8) {
+    best_low = largest([&](int r) { return high(r) == best_high ? low(r) : LOWEST_INT; });
+  }
 
   return -largest([&](int r) { return high(r) == best_high && low(r) == best_low ? -position[r] : LOWEST_INT; });
 }

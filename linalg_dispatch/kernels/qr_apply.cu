@@ -21,7 +21,8 @@ KERNEL qr_apply(const Arguments arguments) {
       start_copy(&reflectors.packed(team.row_at(r), k), column + 32 * r, k < width && team.row_at(r) < rows);
     }
   }
-  if (team.rank < W) start_copy(&reflectors.tau[team.rank], Tensor<TAU>{arguments}.matrix(team.matrix) + team.rank, team.rank < width);
+  const T* const tau = Tensor<TAU>{arguments}.matrix(team.matrix);
+  if (team.rank < W) start_copy(&reflectors.tau[team.rank], tau + team.rank, team.rank < width);
   finish_copies();
   Team::sync();
 

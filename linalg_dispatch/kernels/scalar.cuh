@@ -94,7 +94,9 @@ INLINE int exponent_of(float power_of_two) { return (__float_as_int(power_of_two
 INLINE int exponent_of(double power_of_two) { return (__double2hiint(power_of_two) >> 20) - 1023; }
 
 // The inverse of a normalizer. That of the largest, 2^127 or 2^1023, is subnormal, and has a bit pattern of its own.
-INLINE float inverse_of_power_of_two(float x) { return __int_as_float(max(0x7f000000 - __float_as_int(x), 0x00400000)); }
+INLINE float inverse_of_power_of_two(float x) {
+  return __int_as_float(max(0x7f000000 - __float_as_int(x), 0x00400000));
+}
 INLINE double inverse_of_power_of_two(double x) {
   return __hiloint2double(max(0x7fe00000 - __double2hiint(x), 0x00080000), 0);
 }

@@ -45,7 +45,7 @@ def choose_team(family: Family, work: Work, variant: str, least_size: int = 1) -
     while team.size <= 512:
         registers = family.needs(work, team).registers
         if team.size >= least_size and registers <= team.register_limit:
-            if registers <= 200:
+            if registers <= 240:
                 return team
             tight.setdefault(registers, team)
         team = _with_more_threads(work, team)
@@ -63,20 +63,34 @@ def _with_more_threads(work: Work, team: Team) -> Team:
     return Team(2 * team.rows, team.columns) if team.rows < 32 and rows > columns else Team(team.rows, 2 * team.columns)
 
 
-def _elimination_team(work: Work, spread: bool) -> Team:
-    rows = _by_size(work.m, (3, 1), (6, 2), (12, 4), (24, 8), (32, 32), (48, 16), (64, 32))
-    columns = _by_size(work.n, (32, 1), (72, 2), (128, 4))
+def _lu_team(work: Work, spread: bool) -> Team:
+    columns = _by_size(work.n, (32, 1), (72, 2), (128, 4), (144, 8))
     if spread and work.m > 16:
-        return Team(32, 1 if work.n <= 32 else 2 * columns)
+        return Team(32, 1 if work.n <= 32 else min(8, 2 * columns))
+    rows = _by_size(work.m, (3, 1), (6, 2), (12, 4), (24, 8), (32, 32), (48, 16), (128, 32), (144, 16), (145, 32))
     return Team(rows, columns)
 
 
-def _elimination_needs(work: Work, team: Team) -> Needs:
+def _lu_needs(work: Work, team: Team) -> Needs:
     rows, columns = team.share(work.m, work.n)
-    registers = work.words(team) + work.edge_words(team) + rows + 24
     column_boxes = 1 if team.columns == 1 else 2 * team.rows
     boxes = team.columns * mailbox_bytes(columns, work.itemsize) + column_boxes * mailbox_bytes(rows, work.itemsize)
+    # A thread takes in the whole pivot row at once if it is alone in its row. Else the compiler can spread that out.
+    edges = work.edge_words(team) if team.columns == 1 or rows > 4 else min(work.edge_words(team), 12)
+    registers = work.words(team) + edges + rows + 24
     return Needs(registers, boxes + min(work.m, work.n) * (work.itemsize + 4) + 4 * work.m)
+
+
+def _inverse_team(work: Work, spread: bool) -> Team:
+    """Gauss-Jordan broadcasts whole rows to the end, so it gains more from a second row in each thread."""
+    if not spread and 24 < work.n <= 32 and work.itemsize > 4:
+        return Team(16, 2)
+    return Team(32, 4) if 48 < work.n <= 64 else _lu_team(work, spread)
+
+
+def _inverse_needs(work: Work, team: Team) -> Needs:
+    registers = work.words(team) + work.edge_words(team) + team.share(work.m, work.n)[0] + 24
+    return _lu_needs(work, team)._replace(registers=registers)
 
 
 def _cholesky_team(work: Work, spread: bool) -> Team:
@@ -113,7 +127,8 @@ def _substitution_needs(work: Work, team: Team) -> Needs:
     return Needs(work.words(team) + work.edge_words(team) + 32, 8 * work.m + 16)
 
 
-ELIMINATION = Family(_elimination_team, _elimination_needs)
+LU = Family(_lu_team, _lu_needs)
+INVERSE = Family(_inverse_team, _inverse_needs)
 CHOLESKY = Family(_cholesky_team, _cholesky_needs)
 HOUSEHOLDER = Family(_householder_team, _householder_needs)
 SUBSTITUTION = Family(_substitution_team, _substitution_needs)

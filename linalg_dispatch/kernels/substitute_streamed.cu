@@ -178,7 +178,9 @@ KERNEL substitute_streamed(const Arguments arguments) {
     }
 
     if constexpr (Steps::FORWARD) Pass<true, Steps::FORWARD_UNIT, false>{arguments, x, tile}.run();
-    if constexpr (Steps::BACKWARD) Pass<false, Steps::BACKWARD_UNIT, Steps::BACKWARD_ON_ADJOINT>{arguments, x, tile}.run();
+    if constexpr (Steps::BACKWARD) {
+      Pass<false, Steps::BACKWARD_UNIT, Steps::BACKWARD_ON_ADJOINT>{arguments, x, tile}.run();
+    }
 
     const Tensor<X> result{arguments};
     for (int i = threadIdx.x; i < n; i += blockDim.x) {

@@ -14,7 +14,9 @@ struct Columns {
   T x[R][C];
 
   INLINE unsigned index(int c) const { return first + team.column_at(c); }
-  INLINE bool exists(int c) const { return team.has_matrix && index(c) < static_cast<unsigned>(team.arguments.columns); }
+  INLINE bool exists(int c) const {
+    return team.has_matrix && index(c) < static_cast<unsigned>(team.arguments.columns);
+  }
 
   template <class Value>
   INLINE void fill(const Value& value) {

@@ -74,6 +74,17 @@ def test_a_fused_call_allocates_its_outputs_only(route, op, device):
 
 @pytest.mark.gpu
 @pytest.mark.usefixtures("no_garbage_collection")
+@crossed(["lu_factor", "solve", "inv", "slogdet", "cholesky", "qr", "lstsq"], ["custom:blocked"])
+def test_a_blocked_route_takes_at_most_twice_its_input_beside_its_outputs(route, op, device):
+    operands = sample(op, device, 8, 256, torch.float32)
+    with on_route(route):
+        run(op, operands)
+        result, peak = with_peak_bytes(lambda: run(op, operands))
+    assert peak - sum(tensor.nbytes for tensor in result) <= 2 * operands[0].nbytes
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("no_garbage_collection")
 @crossed(["cholesky"], ["auto"])
 def test_cholesky_into_preallocated_outputs_allocates_nothing(route, op, device):
     operands = sample(op, device, 1000)

@@ -1,6 +1,6 @@
 // Runs a CUDA kernel on the CPU: each thread is a fiber that yields at barriers and warp operations.
 //
-// It is harsher than a GPU, to bring faults out. Shared memory starts as NaN, an asynchronous copy lands only when it is
+// It is harsher than a GPU, to bring faults out. Shared memory starts as NaN, an asynchronous copy lands only when
 // waited for, a warp runs as far ahead of the others as barriers allow, and threads run in either order.
 #pragma once
 #define LINALG_DISPATCH_INTRINSICS  // this file replaces intrinsics.cuh
@@ -166,8 +166,13 @@ static void finish_copies() {
 }
 
 // The GPU's version is only for numbers of moderate size, so any other must show.
-static float reciprocal(float x) { return x == 0 || x - x != 0 || (fabs(x) > 1e-30f && fabs(x) < 1e30f) ? 1 / x : 0.0f / 0; }
-static double reciprocal(double x) { return x == 0 || x - x != 0 || (fabs(x) > 1e-300 && fabs(x) < 1e300) ? 1 / x : 0.0 / 0; }
+template <class R>
+static R reciprocal_within(R x, R limit) {
+  const bool moderate = fabs(x) * limit > 1 && fabs(x) < limit;
+  return moderate || x == 0 || x - x != 0 ? 1 / x : __builtin_nan("");
+}
+static float reciprocal(float x) { return reciprocal_within(x, 1e30f); }
+static double reciprocal(double x) { return reciprocal_within(x, 1e300); }
 
 static int warp_max(int value) {
   const unsigned long long* board = emulator::exchange(value);

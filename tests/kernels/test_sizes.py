@@ -58,6 +58,12 @@ def test_square_matrices(op, shape, dtype, variant, options, device):
     agrees_with_lapack(op, shape, shape, dtype, variant, options, device, batch, nrhs)
 
 
+@pytest.mark.parametrize("op", ["lu_factor", "inv"])
+@pytest.mark.parametrize(("rows", "n"), [(49, 49), (61, 61), (101, 101), (128, 128), (131, 131), (60, 110), (110, 60)])
+def test_columns_that_rotate_through_the_registers_end_in_place(op, rows, n, device):
+    agrees_with_lapack(op, n if op == "inv" else rows, n, torch.float32, "packed", {}, device, batch=2)
+
+
 RECTANGLES = [(1, 6), (6, 1), (5, 3), (3, 5), (70, 9), (9, 70), (40, 33), (33, 40), (200, 4)]
 
 
