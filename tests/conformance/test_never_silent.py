@@ -1,6 +1,7 @@
 """No gradient is dropped, what our backends cannot take goes to torch, and a broken backend says so."""
 
 import warnings
+from unittest import mock
 
 import pytest
 import torch
@@ -8,7 +9,7 @@ from torch.autograd import forward_ad
 
 import linalg_dispatch as ld
 from linalg_dispatch import errors
-from linalg_dispatch.backends import get_backend
+from linalg_dispatch.cuda import launch
 from linalg_dispatch.dispatch import cache
 from linalg_dispatch.problem import OPS
 from tests.conformance.harness import assert_same_bits, sample
@@ -90,12 +91,14 @@ def test_a_backend_that_fails_to_compile_warns_once_and_the_next_runs(op, device
     def fail(*_):
         raise errors.BackendUnavailable("the compiler is on holiday")
 
-    monkeypatch.setattr(get_backend("custom"), "plan", fail)
-    monkeypatch.setattr(get_backend("custom"), "waiting_plan", fail)
     monkeypatch.setattr(errors, "_already_said", set())
     cache.entries.clear()
     try:
-        with warnings.catch_warnings(record=True) as caught, ld.trace() as calls:
+        with (
+            mock.patch.object(launch, "load", fail),
+            warnings.catch_warnings(record=True) as caught,
+            ld.trace() as calls,
+        ):
             warnings.simplefilter("always")
             for batch in (70, 71):
                 operands = sample(op, device, batch, dtype=torch.float32)

@@ -11,6 +11,8 @@ import torch
 import linalg_dispatch as ld
 from linalg_dispatch.backends.base import Target
 from linalg_dispatch.cuda import cache, devices, launch, nvrtc
+from linalg_dispatch.dispatch import cache as plan_cache
+from linalg_dispatch.dispatch import planning
 from linalg_dispatch.dispatch.selection import veto
 from linalg_dispatch.errors import BackendUnavailable, DispatchWarning
 from linalg_dispatch.kernels import products
@@ -18,7 +20,7 @@ from linalg_dispatch.kernels.catalog import FOLDER
 from linalg_dispatch.kernels.launching import program_of
 from linalg_dispatch.problem import Candidate, Problem
 from tests.emulator import emulated_gpu
-from tests.oracle import DTYPES, inputs, run
+from tests.oracle import DTYPES, check, inputs, run
 
 HOPPER = (9, 0)
 ON_CHIP = ("lu_factor", "solve", "inv", "slogdet", "cholesky", "lu_solve", "qr", "lstsq")
@@ -108,3 +110,18 @@ def test_a_cache_that_cannot_be_written_warns_and_still_compiles(program, folder
     monkeypatch.setattr("linalg_dispatch.errors._already_said", set())
     with pytest.warns(DispatchWarning, match="LINALG_DISPATCH_CACHE"):
         assert cache.cubin_of(program, HOPPER).startswith(b"\x7fELF")
+
+
+def test_a_blocked_route_that_fails_to_compile_at_its_first_run_falls_back_too(device, monkeypatch):
+    monkeypatch.setattr("linalg_dispatch.errors._already_said", set())
+    monkeypatch.setattr(planning, "candidates", lambda *_: (Candidate("custom", "blocked"), Candidate("triangular")))
+    operands = inputs("inv", 3, 70, torch.float32, device)
+    plan_cache.entries.clear()
+    failing = mock.patch.object(launch, "load", side_effect=BackendUnavailable("on holiday"))
+    try:
+        with failing as load, pytest.warns(DispatchWarning, match="on holiday"), ld.trace() as calls:
+            results = [run("inv", operands) for _ in range(2)]
+    finally:
+        plan_cache.entries.clear()
+    check("inv", operands, results[0])
+    assert (load.call_count, calls[-1].backend) == (1, "triangular")

@@ -64,6 +64,22 @@ def test_columns_that_rotate_through_the_registers_end_in_place(op, rows, n, dev
     agrees_with_lapack(op, n if op == "inv" else rows, n, torch.float32, "packed", {}, device, batch=2)
 
 
+LARGEST = [
+    ("solve", 216, torch.float32),
+    ("inv", 144, torch.float64),
+    ("lu_factor", 104, torch.complex128),
+    ("cholesky", 240, torch.float32),
+    ("qr", 192, torch.float32),
+]
+
+
+@pytest.mark.parametrize(("op", "n", "dtype"), LARGEST)
+def test_the_largest_matrices_that_take_one_launch(op, n, dtype, device):
+    if device.type == "cuda" and torch.cuda.get_device_capability(device) not in [(9, 0), (10, 0)]:
+        pytest.skip("this GPU has less shared memory than an H100")
+    agrees_with_lapack(op, n, n, dtype, "packed", {}, device, batch=2)
+
+
 RECTANGLES = [(1, 6), (6, 1), (5, 3), (3, 5), (70, 9), (9, 70), (40, 33), (33, 40), (200, 4)]
 
 
