@@ -23,8 +23,8 @@ HAS_EX_FORM = ("lu_factor", "solve", "inv", "cholesky")
 _STOCK_MAX_ELEMENTS = 2**18
 _STOCK_MAX_BATCH = 300
 
-# While true, complex pivots must follow cuBLAS's rule in place of LAPACK's.
-pivots_by_modulus = False
+# While true, LU is held to what getrfBatched does: complex pivots by modulus, and no step beyond a zero pivot.
+lu_as_cublas = False
 
 
 def run(op, operands, *, linalg=linalg_dispatch, checked=False, **options):
@@ -175,11 +175,12 @@ def _lu_factor(a, result, tolerance, pivot=True):
         runner_up = _abs1(np.tril(reference, -1)[..., :rank] * _diagonal(reference)[..., None, :]).max(-2)
         margin = _abs1(_diagonal(reference)) - runner_up
         noise = 10 * tolerance * abs(np.triu(reference)).max((-2, -1))
-        if pivots_by_modulus and np.iscomplexobj(a):  # a multiplier is a candidate over the pivot that beat it
-            yield "a pivot is not the largest in modulus", (abs(np.tril(lu, -1)) > 1 + tolerance).any((-2, -1))
+        graded = info == 0 if lu_as_cublas else True
+        if lu_as_cublas and np.iscomplexobj(a):  # a multiplier is a candidate over the pivot that beat it
+            too_large = (abs(np.tril(lu, -1)) > 1 + tolerance).any((-2, -1))
+            yield "a pivot is not the largest in modulus", graded & too_large
         else:
-            yield "pivots are not LAPACK's", _first_difference_is_clear(pivots != swaps + 1, margin, noise)
-        graded = True
+            yield "pivots are not LAPACK's", graded & _first_difference_is_clear(pivots != swaps + 1, margin, noise)
     else:
         zero = _diagonal(lu) == 0
         info = np.where(zero.any(-1), zero.argmax(-1) + 1, 0)

@@ -108,7 +108,8 @@ def test_the_tf32_guard_holds_for_the_call_alone():
         (Problem("lu_factor", 1, 8, 9, "float32"), "MAGMA"),
         (Problem("lu_solve", 1, 8, 8, "float32", 256), "MAGMA"),
         (Problem("cholesky_solve", 2, 8, 8, "float32", 1), "MAGMA"),
-        (Problem("lu_factor", 2, 8, 8, "complex64"), "modulus"),
+        (Problem("lu_factor", 2, 8, 8, "float32"), "zero pivot"),
+        (Problem("det", 2, 8, 8, "float32", keep_factors=True), "zero pivot"),
         (Problem("solve_triangular", 2, 8, 8, "float32", 524_281), "right-hand sides"),
         (Problem("solve_triangular", 2, 8, 8, "float32", 1, shared=True), "shared"),
     ],
@@ -121,14 +122,15 @@ def test_torch_declines_on_a_gpu_where_it_would_break_the_contract(problem, word
     assert "CUDA" in get_backend("cusolver_looped").declines(problem, Target(torch.device("cpu"), h100))
 
 
-def test_cublas_returns_complex_pivots_only_when_pinned():
+def test_cublas_returns_its_factors_only_when_pinned():
     cublas, h100 = Candidate("cublas_batched"), Target(None, gpu_named("H100"))
     problem = Problem("lu_factor", 1000, 8, 8, "complex64")
     assert "modulus" in veto(cublas, problem, h100)
     assert "modulus" in get_backend("cublas_batched").note(problem)
     assert veto(cublas, problem, h100, is_pinned=True) is None
-    for change in ({"dtype": "float32"}, {"pivot": False}, {"op": "inv"}):
-        assert veto(cublas, problem._replace(**change), h100) is None
+    assert "zero pivot" in veto(cublas, problem._replace(dtype="float32"), h100)
+    assert "zero pivot" in veto(cublas, problem._replace(op="det", keep_factors=True), h100, is_pinned=True)
+    assert veto(cublas, problem._replace(op="inv"), h100) is None
 
 
 @pytest.mark.parametrize("capturing", [False, True])

@@ -17,7 +17,7 @@ class CublasBatchedBackend(VendorBackend):
         return limits.vendor(problem, target) or limits.cublas_batched(problem)
 
     def only_if_pinned(self, problem: Problem) -> str | None:
-        return limits.cublas_pivots(problem) or limits.cublas_large_matrices(problem)
+        return limits.cublas_factors(problem) or limits.cublas_large_matrices(problem)
 
     def note(self, problem: Problem) -> str:
         return self.only_if_pinned(problem) or ""

@@ -17,6 +17,7 @@ MAGMA_MAX_SIDE = 1024  # its row swaps take a thread a row or column, in one blo
 _TORCH_TRSM_COLUMNS = 8 * MAX_GRID
 _FACTOR_BY_LU = ("lu_factor", "solve", "inv", "det", "slogdet")
 _WAITS = "which waits for the device and cannot be captured"
+_STOPS = "stops at a zero pivot, which leaves a singular matrix half factored"
 _BY_MODULUS = "picks complex pivots by modulus, where LAPACK goes by |re| + |im|"
 
 # Estimates of where a loop that gives each matrix the whole GPU is sure to win. Nearer the border, the tables decide.
@@ -41,6 +42,8 @@ def vendor(problem: Problem, target: Target) -> str | None:
 def cublas_batched(problem: Problem) -> str | None:
     if problem.op == "lu_factor" and problem.rows != problem.n:
         return "getrfBatched takes square matrices only"
+    if _needs_singular_factors(problem):
+        return f"getrfBatched {_STOPS}"
     if problem.op == "qr" and problem.mode != "r":
         return "cuBLAS has no batched orgqr to form Q"
     if problem.op == "lstsq" and problem.rows < problem.n:
@@ -48,9 +51,12 @@ def cublas_batched(problem: Problem) -> str | None:
     return None
 
 
-def cublas_pivots(problem: Problem) -> str | None:
-    """The factors are valid and as stable, so this matters only to the one op that returns its pivots."""
-    return f"getrfBatched {_BY_MODULUS}" if _returns_complex_pivots(problem) else None
+def cublas_factors(problem: Problem) -> str | None:
+    """Both faults matter only where the factors themselves are used: a solve with them is as good as with LAPACK's."""
+    if problem.op != "lu_factor":
+        return None
+    pivots = f", and it {_BY_MODULUS}" if problem.is_complex and problem.pivot else ""
+    return f"getrfBatched {_STOPS}{pivots}"
 
 
 def cublas_large_matrices(problem: Problem) -> str | None:
@@ -87,8 +93,8 @@ def torch(problem: Problem, target: Target) -> str | None:
         return "torch's lstsq waits for the device, and cannot be captured"
     if op in _FACTOR_BY_LU and not (problem.rows == n and (batch == 1 or n <= 16 or (n <= 128 and batch <= 16))):
         return f"torch factors this with MAGMA, {_WAITS}"
-    if batch > 1 and _returns_complex_pivots(problem):
-        return f"torch factors this with cuBLAS, which {_BY_MODULUS}"
+    if batch > 1 and (op == "lu_factor" or _needs_singular_factors(problem)):
+        return f"torch factors this with cuBLAS, which {_STOPS}"
     many_columns = op in ("lu_solve", "solve") and n <= 8 and 256 <= problem.nrhs <= MAGMA_MAX_SIDE
     if many_columns or (op == "cholesky_solve" and batch > 1):
         return f"torch solves this with MAGMA, {_WAITS}"
@@ -97,5 +103,6 @@ def torch(problem: Problem, target: Target) -> str | None:
     return None
 
 
-def _returns_complex_pivots(problem: Problem) -> bool:
-    return problem.op == "lu_factor" and problem.is_complex and problem.pivot
+def _needs_singular_factors(problem: Problem) -> bool:
+    """The gradient of det at a singular matrix comes from its factors."""
+    return problem.op == "det" and problem.keep_factors

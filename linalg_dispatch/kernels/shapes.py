@@ -65,9 +65,9 @@ def _with_more_threads(work: Work, team: Team) -> Team:
 
 def _lu_team(work: Work, spread: bool) -> Team:
     columns = _by_size(work.n, (32, 1), (72, 2), (128, 4), (144, 8))
-    if spread and work.m > 16:
-        return Team(32, 1 if work.n <= 32 else min(8, 2 * columns))
     rows = _by_size(work.m, (3, 1), (6, 2), (12, 4), (24, 8), (32, 32), (48, 16), (128, 32), (144, 16), (145, 32))
+    if spread and work.n > 32:
+        return Team(rows if work.m <= 48 else 32, min(8, 2 * columns))
     return Team(rows, columns)
 
 

@@ -168,7 +168,7 @@ def _site(job: _Job, operands: Tensors, vector: bool) -> Site:
 
     def run(op: str, operands: Tensors, options: Options) -> Tensors:
         """On the backend that the forward call was pinned to where it can serve, whatever the pin is now."""
-        if pin is not None:
+        if pin is not None and op != "lu_factor":  # det's gradient needs the factors of singular matrices to be whole
             with contextlib.suppress(NoBackendError):
                 return plain.with_pin(pin, apply, op, operands, options)
         return plain.with_pin(None, apply, op, operands, options)

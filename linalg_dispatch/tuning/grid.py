@@ -16,6 +16,7 @@ from ..tables.schema import UNBOUNDED, Range
 
 COARSE = (8, 32, 128, 256, 1024)
 FINE = (4, 16, 64, 512, 2048)
+BETWEEN = (48, 96)  # where the variants of our kernels differ most, and the wide dtypes meet their limits
 MAX_STEP = 8  # between neighbouring batches: predictions reach no further
 
 _ELEMENTS = 2**24  # of the largest operand at the top of a line: enough to fill a GPU
@@ -35,6 +36,7 @@ _FULL = (
     ("complex128", (64, 512), 0),
     ("complex64", (64,), 1),
     ("complex128", (64,), 1),
+    *((dtype, BETWEEN, 1) for dtype in ITEMSIZE),
 )
 
 

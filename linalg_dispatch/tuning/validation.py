@@ -16,10 +16,10 @@ from .. import tables
 from ..dispatch import selection
 from ..problem import QR_MODES, Candidate, Problem
 from ..tables import folders
-from ..tables.measurements import TIMED
+from ..tables.measurements import TIMED, Measurement
 from ..tables.schema import Range
 from .bench import Bench, name_of
-from .grid import COARSE, FINE, Filters, Line, plain_problem, top_batch
+from .grid import BETWEEN, COARSE, FINE, Filters, Line, plain_problem, top_batch
 from .measuring import measure
 
 _BATCHES_A_LINE = 3  # they share their kernels
@@ -47,7 +47,7 @@ def draw_lines(count: int, filters: Filters, seed: int) -> list[Line]:
         if sum(len(line.batches) for line in lines) >= count:
             break
         sizes = [size(Range(min(max(filters.n.low, 2), filters.n.high), filters.n.high), _LARGEST_N) for _ in range(20)]
-        n = next((n for n in sizes if n not in COARSE + FINE), sizes[0])
+        n = next((n for n in sizes if n not in COARSE + FINE + BETWEEN), sizes[0])
         problem = plain_problem(op, rng.choice(filters.dtypes), n)
         if problem.nrhs:
             nrhs = rng.choice((1, 1, rng.randint(2, 16), 1 if op == "lstsq" else n))
@@ -73,14 +73,22 @@ def validate(bench: Bench, lines: list[Line], judged: list[Path | None]) -> list
     verdicts: list[list[Verdict]] = [[] for _ in judged]
     for line in itertools.takewhile(lambda _: not bench.watch.out_of_time(), lines):
         points = [line.problem._replace(batch=batch) for batch in line.batches]
-        found = measure(bench, line, always={(p.batch, chosen[p]) for p in points for chosen in picks})
-        for p in points:
-            if times := {m.candidate: m.wall_us for m in found if m.problem == p and m.status == TIMED}:
-                best = min(times, key=times.__getitem__)
-                for chosen, out in zip(picks, verdicts, strict=True):
-                    out.append(Verdict(p, chosen[p], best, times.get(chosen[p], math.inf) / times[best]))
+        always = {(p.batch, chosen[p]) for p in points for chosen in picks}
+        found = measure(bench, line, always)
+        if any(_CLOSE < v.loss < math.inf for chosen in picks for v in _verdicts(points, chosen, found)):
+            found += measure(bench, line, always)  # an interruption can only add time, so each keeps its better one
+        for chosen, out in zip(picks, verdicts, strict=True):
+            out += _verdicts(points, chosen, found)
         bench.watch.progress(f"{len(verdicts[0])} of {len(problems)} shapes")
     return verdicts
+
+
+def _verdicts(points: list[Problem], chosen: dict[Problem, Candidate], found: list[Measurement]) -> Iterator[Verdict]:
+    slowest_first = sorted((m for m in found if m.status == TIMED), key=lambda m: -m.wall_us)
+    for p in points:
+        if times := {m.candidate: m.wall_us for m in slowest_first if m.problem == p}:
+            best = min(times, key=times.__getitem__)
+            yield Verdict(p, chosen[p], best, times.get(chosen[p], math.inf) / times[best])
 
 
 def summary(verdicts: list[Verdict]) -> str:

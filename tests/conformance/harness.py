@@ -31,7 +31,7 @@ AUTO = "auto"  # nothing pinned
 VARIANTS = tuple(f"{backend}:{variant}" for backend, variants in BACKENDS.items() for variant in variants)
 ROUTES = (AUTO, *(BACKENDS if HAS_GPU else ("custom", "triangular", "torch")))
 GPU_VARIANTS = VARIANTS if HAS_GPU else ()  # for tests that would cost the emulator too many compiles
-PIVOTS_BY_MODULUS = "cublas_batched"  # so it returns complex pivots only when pinned
+PIVOTS_BY_MODULUS = "cublas_batched"  # so it returns factors only when pinned
 
 
 def crossed(cases=OPS, routes=ROUTES):
@@ -56,8 +56,8 @@ def pin(route):
 
 
 def pivot_rule_of(route):
-    """Have the oracle hold complex pivots to the rule that docs/backends.md gives for the route."""
-    return mock.patch.object(oracle, "pivots_by_modulus", route == PIVOTS_BY_MODULUS)
+    """Have the oracle hold LU to the rule that docs/backends.md gives for the route."""
+    return mock.patch.object(oracle, "lu_as_cublas", route == PIVOTS_BY_MODULUS)
 
 
 @contextlib.contextmanager

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from tests.conformance.harness import ROUTES, SMALL, VARIANTS, conforms, crossed, on_route, pick, sample
+from tests.conformance.harness import ROUTES, SMALL, VARIANTS, conforms, crossed, on_route, pick, pin, sample
 from tests.oracle import HAS_EX_FORM, check_values, run
 
 BATCHES = (1, 2, 70)
@@ -30,6 +30,23 @@ def test_info_marks_the_one_bad_matrix(route, op, device):
     for batch in BATCHES:
         info = conforms(route, op, with_bad_matrices(op, device, batch, [batch // 2])).info
         assert info.tolist() == [3 * (at == batch // 2) for at in range(batch)]
+
+
+@pytest.mark.parametrize("batch", [1, 3])
+@crossed(["lu_factor"], [route for route in ROUTES + VARIANTS if route != "cublas_batched"])
+def test_a_singular_matrix_is_factored_to_the_end(route, op, batch, device):
+    conforms(route, op, with_bad_matrices(op, device, batch, [0], dtype=torch.float32))
+
+
+@crossed(["det"])
+def test_the_gradient_at_a_singular_matrix_is_right_on_any_route(route, op, device):
+    (a,) = with_bad_matrices(op, device, 3, [1], dtype=torch.float64)
+    with pin(route):
+        (gradient,) = torch.autograd.grad(run(op, (a.requires_grad_(),))[0].sum(), a)
+    # The determinant is linear in the zero column: each cofactor is its value with a unit vector there.
+    replaced = a[1].detach().cpu().repeat(len(a[1]), 1, 1)
+    replaced[:, :, 2] = torch.eye(len(a[1]))
+    torch.testing.assert_close(gradient[1, :, 2].cpu(), torch.linalg.det(replaced))
 
 
 @crossed(["lu_factor"])

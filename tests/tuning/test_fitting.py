@@ -77,7 +77,7 @@ def test_a_candidate_is_not_ranked_near_where_it_failed():
         for m in flat({CUBLAS: 10, TORCH: 100})
     ]
     rules = fit(found)
-    assert [CUBLAS in model.ranking(rules, inv(8, n)) for n in (32, 33, 64, 96, 128)] == [True, *[False] * 3, True]
+    assert [CUBLAS in model.ranking(rules, inv(8, n)) for n in (48, 49, 64, 65)] == [True, False, False, True]
 
 
 def test_a_backend_is_not_ranked_where_an_older_sweep_never_tried_it(tmp_path):

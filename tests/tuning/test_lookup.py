@@ -52,11 +52,11 @@ def test_every_key_of_a_problem_tells_cached_answers_apart(roots, write_table):
 
 
 def test_the_default_uses_our_kernels_only_where_they_are_safely_ahead():
-    shapes = (1, 1), (1, 128), (1, 129), (2, 129), (2, 1024), (2, 1025)
-    inverses = [first(batch=batch, n=n, gpu=UNKNOWN_GPU) for batch, n in shapes]
-    assert inverses == ["custom", "custom", "torch", "custom:blocked", "custom:blocked", "torch"]
-    solves = [first(n=n, gpu=UNKNOWN_GPU, op="lu_solve", nrhs=k) for n, k in ((1024, 8), (256, 256), (1025, 1))]
-    assert solves == ["custom", "torch", "torch"]
+    inverses = [first(batch=batch, n=n, gpu=UNKNOWN_GPU) for batch, n in ((1, 1), (1, 129), (2, 1024), (2, 1025))]
+    assert inverses == ["custom", "custom", "custom", "torch"]
+    shapes = (1024, 8), (256, 256), (1024, 1024), (1025, 1)
+    solves = [first(n=n, gpu=UNKNOWN_GPU, op="lu_solve", nrhs=k) for n, k in shapes]
+    assert solves == ["custom", "custom", "torch", "torch"]
 
 
 def test_a_faulty_table_warns_and_the_next_serves(roots, write_table):

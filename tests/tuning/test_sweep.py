@@ -189,7 +189,7 @@ def test_validation_reports_what_each_table_loses(tmp_path, write_table):
     lines = validation.draw_lines(12, SMALL, seed=1)
     slow, fast = validation.validate(bench, lines, [tmp_path / "torch", tmp_path / "triangular"])
     assert len(slow) >= 12
-    assert not {v.problem.n for v in slow} & set(grid.COARSE + grid.FINE)
+    assert not {v.problem.n for v in slow} & set(grid.COARSE + grid.FINE + grid.BETWEEN)
     assert ({v.loss for v in slow}, {v.loss for v in fast}) == ({1.5}, {1.0})
     assert "50.0%" in validation.summary(slow)
     assert folders.VARIABLE not in os.environ
