@@ -9,6 +9,7 @@ from ..tables.measurements import FAILED, TIMED, Measurement
 from ..tables.schema import LOOPED
 
 _DEVICE_BOUND_US = 1000  # under this, a time may be all overhead, which does not grow
+_LOOPS_CATCH_UP = 512  # cuSOLVER changes method with n, so its small sizes say nothing of those from here on
 
 
 class Predictor:
@@ -32,6 +33,8 @@ class Predictor:
         same_line = {m.problem.batch: m.wall_us for m in smaller if m.problem[2:] == problem[2:]}
         if same_line:
             return _along_batch(sorted(same_line.items()), problem.batch, candidate.backend in LOOPED)
+        if candidate.backend in LOOPED and problem.n >= _LOOPS_CATCH_UP:
+            return 0.0
         slow = [m for m in smaller if m.status == TIMED and m.wall_us > _DEVICE_BOUND_US]
         return max((m.wall_us * (problem.n / m.problem.n) ** 1.5 for m in slow), default=0.0)
 
