@@ -11,22 +11,25 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {shared: false, n: 1..32, batch: 65.., use: [custom:packed, custom:spread, custom:streamed]}
 - {shared: false, n: 1..160, nrhs: 5..16, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: false, n: 33..64, nrhs: 1, batch: 65.., use: [custom:streamed, custom:packed, custom:spread]}
-- {shared: false, n: 33..64, nrhs: 2.., batch: 65.., use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65..160, nrhs: 3..8, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65..208, nrhs: 9..16, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65.., nrhs: 1..2, batch: 65.., use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: complex128, shared: false, n: 65.., nrhs: 1..4, batch: 65.., use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65.., nrhs: 3..8, batch: 1025.., use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: complex128, shared: false, n: 65.., nrhs: 5..16, batch: 65.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65.., nrhs: 9..16, batch: 513.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 3..8, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float64, complex64], shared: false, n: 161..208, nrhs: 3..8, batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {shared: false, n: 9..48, batch: 65..1024, use: [custom:packed, custom:spread, custom:streamed]}
+- {shared: false, n: 49..64, nrhs: 5..16, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed]}
+- {shared: false, n: 49..96, nrhs: 1..2, batch: 4097.., use: [custom:streamed, custom:packed, custom:spread]}
+- {shared: false, n: 49..96, nrhs: 1..4, batch: 1025..4096, use: [custom:streamed, custom:packed, custom:spread]}
+- {shared: false, n: 65..96, nrhs: 5..8, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
+- {shared: false, n: 65..96, nrhs: 9..16, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed]}
+- {dtype: [float32, float64, complex64], shared: false, n: 97..160, nrhs: 3..8, batch: 65.., use: [custom:streamed, custom:packed, custom:spread]}
+- {dtype: [float32, float64, complex64], shared: false, n: 97..208, nrhs: 1..2, batch: 65.., use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float32, float64, complex64], shared: false, n: 97..208, nrhs: 9..16, batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64], shared: false, n: 97..208, nrhs: 9..16, batch: 513..1024, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: complex128, shared: false, n: 97.., nrhs: 1..16, batch: 65.., use: [custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], shared: false, n: 161..208, nrhs: 3..4, batch: 65.., use: [custom:streamed, custom:packed, custom:spread]}
+- {dtype: float32, shared: false, n: 161..208, nrhs: 5..8, batch: 65.., use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float64, complex64], shared: false, n: 161..208, nrhs: 5..8, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
 - {shared: false, n: 161..208, nrhs: 5..16, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
 - {shared: false, n: 209..864, nrhs: 5..16, batch: 33..64, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 609.., nrhs: 3..8, batch: 513..1024, use: [custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], shared: false, n: 209.., nrhs: 1..64, batch: 65.., use: [custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64], shared: false, n: 209.., nrhs: 65..256, batch: 65.., use: [custom:streamed, cublas_batched, triangular]}
 - {dtype: float64, shared: false, n: 865..1728, nrhs: 1..2, batch: 1..2, use: [torch, custom:streamed]}
 - {dtype: float64, shared: false, n: 865..1728, nrhs: 3..16, batch: 1..2, use: [custom:streamed, torch]}
 - {dtype: [complex64, complex128], shared: false, n: 865.., nrhs: 1..16, batch: 1..2, use: [torch, cusolver_looped]}
@@ -34,51 +37,59 @@ rules:
 - {dtype: float32, shared: false, n: 1217.., nrhs: 1..2, batch: 3..4, use: [custom:streamed, cusolver_looped, triangular]}
 - {dtype: float64, shared: false, n: 1729.., nrhs: 1..16, batch: 1..2, use: [torch, cusolver_looped]}
 - {dtype: float64, shared: false, n: 1729.., nrhs: 1..16, batch: 3..8, use: [cusolver_looped, custom:streamed, triangular]}
+- {n: 1..8, batch: 65.., use: [custom:spread, custom:packed, custom:streamed]}
+- {n: 1..8, nrhs: 65..256, batch: 5..16, use: [custom:spread, custom:packed, custom:streamed]}
 - {n: 1..32, nrhs: 17..64, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float32, float64], n: 1..32, nrhs: 257.., batch: 5..16, use: [custom:spread, custom:packed, custom:streamed]}
 - {dtype: complex128, n: 1..48, nrhs: 65.., batch: 17..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [complex64, complex128], n: 1..432, nrhs: 65.., batch: 5..16, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], n: 1..432, nrhs: 65.., batch: 17..64, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], n: 1..64, nrhs: 65.., batch: 17..64, use: [custom:spread, custom:packed, custom:streamed]}
+- {dtype: [complex64, complex128], n: 1..432, nrhs: 257.., batch: 5..16, use: [custom:streamed, custom:spread, custom:packed]}
 - {n: 1..864, nrhs: 1..4, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
 - {n: 1..864, nrhs: 1..64, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..864, nrhs: 65..256, batch: 5..16, use: [custom:streamed, custom:spread, custom:packed]}
 - {n: 1..864, nrhs: 65.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..864, nrhs: 257.., batch: 5..16, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {n: 33..864, nrhs: 17..64, batch: 33..64, use: [custom:spread, custom:streamed, custom:packed, cublas_batched]}
-- {dtype: complex128, n: 49..208, nrhs: 65.., batch: 17..32, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: complex128, n: 49..208, nrhs: 65.., batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, n: 65..96, nrhs: 65..256, batch: 65..256, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float64, complex64, complex128], n: 65..128, nrhs: 257.., batch: 65..256, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float64, complex64, complex128], n: 65..128, nrhs: 257.., batch: 257.., use: [custom:packed, custom:spread, cublas_batched, custom:streamed, triangular]}
-- {dtype: complex128, n: 65..160, nrhs: 17..64, batch: 65..256, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex64, n: 65..208, nrhs: 65..256, batch: 65..256, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, n: 65..432, nrhs: 257.., batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], n: 65..608, nrhs: 3..8, batch: 513..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: complex64, n: 65.., nrhs: 17..64, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], n: 65.., nrhs: 17..256, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, n: 65.., nrhs: 17..256, batch: 257.., use: [custom:spread, custom:packed, cublas_batched, custom:streamed, triangular]}
-- {dtype: complex64, n: 65.., nrhs: 65..256, batch: 257.., use: [custom:packed, custom:spread, cublas_batched, custom:streamed, triangular]}
+- {n: 9..48, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed]}
+- {n: 9..608, nrhs: 65..256, batch: 9..16, use: [custom:streamed, custom:spread, custom:packed]}
+- {n: 9..864, nrhs: 65..256, batch: 5..8, use: [custom:streamed, custom:packed, custom:spread]}
+- {dtype: [float32, float64], n: 33..96, nrhs: 257.., batch: 5..16, use: [custom:streamed, custom:packed, custom:spread]}
+- {n: 33..864, nrhs: 17..64, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {n: 49..96, nrhs: 1..4, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
+- {n: 49..96, nrhs: 3.., batch: 4097.., use: [custom:packed, custom:spread, triangular, custom:streamed, cublas_batched]}
+- {n: 49..96, nrhs: 5..16, batch: 513..4096, use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
+- {n: 49..96, nrhs: 17.., batch: 65..4096, use: [custom:spread, custom:packed, custom:streamed]}
+- {dtype: complex128, n: 49..208, nrhs: 65.., batch: 17..64, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], n: 65..96, nrhs: 65.., batch: 17..32, use: [custom:streamed, custom:packed, custom:spread]}
+- {dtype: [float32, float64, complex64], n: 65..128, nrhs: 65.., batch: 33..64, use: [custom:spread, custom:packed, custom:streamed]}
+- {dtype: [float32, float64, complex64], n: 97..128, nrhs: 65.., batch: 17..32, use: [custom:packed, custom:spread, custom:streamed]}
+- {dtype: complex64, n: 97..160, nrhs: 257.., batch: 129..512, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64], n: 97..208, nrhs: 9..16, batch: 1025..4096, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64], n: 97..208, nrhs: 9..16, batch: 4097.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {dtype: complex64, n: 97..208, nrhs: 9..256, batch: 513.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {dtype: complex128, n: 97..208, nrhs: 17..64, batch: 65..256, use: [custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], n: 97..208, nrhs: 17..256, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64], n: 97..208, nrhs: 17..256, batch: 513.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
 - {dtype: complex128, n: 97..208, nrhs: 65..256, batch: 65..256, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: complex64, n: 129..208, nrhs: 257.., batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, n: 129..208, nrhs: 257.., batch: 65..512, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: float64, n: 129..208, nrhs: 257.., batch: 65.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: [complex64, complex128], n: 129..208, nrhs: 257.., batch: 513.., use: [custom:spread, custom:packed, cublas_batched, custom:streamed, triangular]}
-- {dtype: complex128, n: 161..208, nrhs: 17..64, batch: 65..256, use: [custom:streamed, cublas_batched, triangular]}
+- {dtype: complex64, n: 97..304, nrhs: 257.., batch: 65..128, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: complex128, n: 97..304, nrhs: 257.., batch: 65..512, use: [cublas_batched, custom:streamed, triangular]}
+- {dtype: [float32, float64], n: 97..304, nrhs: 257.., batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: [complex64, complex128], n: 97..304, nrhs: 257.., batch: 513.., use: [custom:spread, custom:packed, cublas_batched, custom:streamed, triangular]}
+- {dtype: [float32, float64], n: 97..608, nrhs: 257.., batch: 5..16, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: complex128, n: 97.., nrhs: 17..256, batch: 257.., use: [cublas_batched, custom:streamed, triangular]}
+- {dtype: [float32, float64, complex64], n: 129..432, nrhs: 65.., batch: 17..64, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: complex64, n: 161..304, nrhs: 257.., batch: 129..512, use: [custom:packed, custom:spread, cublas_batched, custom:streamed, triangular]}
 - {dtype: complex128, n: 209..864, nrhs: 65.., batch: 17..64, use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: [float32, float64, complex64], n: 209.., nrhs: 3..16, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
 - {dtype: complex128, n: 209.., nrhs: 17..256, batch: 65..256, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: complex64, n: 209.., nrhs: 65..256, batch: 65..256, use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: [float64, complex64, complex128], n: 209.., nrhs: 257.., batch: 65.., use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: [complex64, complex128], n: 433..608, nrhs: 65..256, batch: 5..16, use: [custom:streamed, cublas_batched, triangular]}
+- {dtype: complex64, n: 209.., nrhs: 65..256, batch: 65.., use: [triangular, cublas_batched, custom:streamed]}
+- {n: 305.., nrhs: 257.., batch: 65.., use: [cublas_batched, triangular, custom:streamed]}
 - {dtype: complex64, n: 433..608, nrhs: 257.., batch: 5..16, use: [custom:streamed, cublas_batched, cusolver_looped]}
 - {dtype: complex128, n: 433..608, nrhs: 257.., batch: 5..16, use: [cublas_batched, custom:streamed, triangular]}
 - {dtype: [float32, float64], n: 433..864, nrhs: 65..256, batch: 17..64, use: [custom:streamed, cublas_batched, triangular]}
 - {dtype: complex64, n: 433..864, nrhs: 65.., batch: 17..64, use: [triangular, cublas_batched, custom:streamed]}
 - {dtype: float32, n: 433..864, nrhs: 257.., batch: 17..64, use: [custom:streamed, triangular, cublas_batched]}
 - {dtype: float64, n: 433..864, nrhs: 257.., batch: 17..64, use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: float32, n: 433.., nrhs: 257.., batch: 65.., use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: complex64, n: 609..864, nrhs: 65..256, batch: 5..16, use: [custom:streamed, cusolver_looped, triangular]}
-- {dtype: complex128, n: 609..864, nrhs: 65..256, batch: 5..16, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: [complex64, complex128], n: 609..864, nrhs: 257.., batch: 5..16, use: [cublas_batched, triangular, custom:streamed]}
+- {dtype: [float32, float64, complex64], n: 609..864, nrhs: 65..256, batch: 9..16, use: [custom:streamed, cublas_batched, triangular]}
+- {dtype: complex128, n: 609..864, nrhs: 65..256, batch: 9..16, use: [cublas_batched, custom:streamed, triangular]}
+- {dtype: float32, n: 609..864, nrhs: 257.., batch: 5..16, use: [custom:streamed, cublas_batched, cusolver_looped]}
+- {dtype: [float64, complex64, complex128], n: 609..864, nrhs: 257.., batch: 5..16, use: [cublas_batched, triangular, custom:streamed]}
 - {dtype: float32, n: 865..1216, nrhs: 1..2, batch: 1..64, use: [custom:streamed, torch]}
 - {dtype: [float32, float64, complex64], n: 865..1216, nrhs: 257.., batch: 1..2, use: [custom:streamed, torch]}
 - {dtype: float64, n: 865..1216, nrhs: 257.., batch: 3..4, use: [custom:streamed, cublas_batched, cusolver_looped]}
@@ -109,39 +120,32 @@ rules:
 - {dtype: float64, n: 1729.., nrhs: 257.., batch: 5..16, use: [cusolver_looped, cublas_batched, triangular]}
 - {dtype: [complex64, complex128], n: 1729.., nrhs: 257.., batch: 5..64, use: [cublas_batched, triangular, custom:streamed]}
 - {dtype: [float32, float64], n: 1729.., nrhs: 257.., batch: 17..64, use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: complex128, shared: true, n: 1..32, nrhs: 1..16, batch: 129..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: complex128, shared: true, n: 1..32, batch: 65..128, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64, complex64], shared: true, n: 1..32, batch: 65..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: complex128, shared: true, n: 1..32, batch: 513..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: complex128, shared: true, n: 1..32, nrhs: 17.., batch: 129..512, use: [custom:packed, custom:spread, custom:streamed]}
-- {shared: true, n: 1..64, batch: 8193.., use: [custom:packed, custom:spread, custom:streamed]}
 - {shared: true, n: 1..864, nrhs: 5..16, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: true, n: 33..64, nrhs: 1..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: true, n: 33..64, batch: 513..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {shared: true, n: 33..64, nrhs: 17.., batch: 65..512, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: complex128, shared: true, n: 65..208, nrhs: 1..16, batch: 513..2048, use: [custom:spread, custom:packed, custom:streamed, triangular, cusolver_looped]}
-- {dtype: [float32, float64, complex64], shared: true, n: 65..208, nrhs: 3..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: complex128, shared: true, n: 65..432, nrhs: 1..16, batch: 65..512, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64, complex64], shared: true, n: 65..432, nrhs: 1..16, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64, complex64], shared: true, n: 65..608, nrhs: 1..2, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 65..608, nrhs: 9..16, batch: 513..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: complex128, shared: true, n: 65.., nrhs: 1..16, batch: 2049.., use: [custom:packed, custom:spread, triangular, cublas_batched, custom:streamed]}
+- {shared: true, n: 9..48, nrhs: 1..16, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
+- {shared: true, n: 9..48, nrhs: 17.., batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed]}
+- {shared: true, n: 49..96, nrhs: 1..2, batch: 4097.., use: [custom:spread, custom:packed, triangular, custom:streamed, cublas_batched]}
+- {shared: true, n: 49..96, nrhs: 1..4, batch: 1025..4096, use: [custom:spread, custom:packed, custom:streamed, triangular, cusolver_looped]}
+- {shared: true, n: 49..96, nrhs: 5..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float32, float64, complex64], shared: true, n: 97..208, nrhs: 1..8, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float32, float64, complex64], shared: true, n: 97..208, nrhs: 1..8, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
+- {dtype: complex128, shared: true, n: 97..208, nrhs: 1..16, batch: 513..2048, use: [custom:streamed, triangular, cusolver_looped]}
+- {dtype: [float32, float64, complex64], shared: true, n: 97..208, nrhs: 9..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float32, float64], shared: true, n: 97..208, nrhs: 9..16, batch: 513..1024, use: [custom:streamed, custom:packed, custom:spread]}
+- {dtype: complex128, shared: true, n: 97..432, nrhs: 1..16, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
+- {dtype: complex128, shared: true, n: 97.., nrhs: 1..16, batch: 2049.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: complex64, shared: true, n: 209..304, nrhs: 1..16, batch: 513.., use: [custom:streamed, triangular, cublas_batched]}
+- {dtype: [float32, float64], shared: true, n: 209..864, nrhs: 1..256, batch: 65.., use: [custom:streamed, triangular, cublas_batched]}
 - {dtype: complex128, shared: true, n: 209.., nrhs: 1..16, batch: 513..2048, use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: float32, shared: true, n: 433..608, nrhs: 1..2, batch: 1025.., use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float64, complex64], shared: true, n: 433..608, nrhs: 1..2, batch: 1025.., use: [triangular, custom:streamed, cublas_batched]}
+- {dtype: complex64, shared: true, n: 209.., nrhs: 1..64, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
+- {dtype: complex64, shared: true, n: 209.., nrhs: 17..64, batch: 513.., use: [custom:streamed, triangular, cublas_batched]}
+- {dtype: complex64, shared: true, n: 305.., nrhs: 1..16, batch: 513.., use: [triangular, cublas_batched, custom:streamed]}
 - {dtype: complex128, shared: true, n: 433..864, nrhs: 1..16, batch: 65..256, use: [custom:streamed, triangular, cublas_batched]}
 - {dtype: complex128, shared: true, n: 433..864, nrhs: 1..16, batch: 257..512, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: float32, shared: true, n: 433..864, nrhs: 3..16, batch: 1025.., use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float64, complex64], shared: true, n: 433.., nrhs: 3..16, batch: 1025.., use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: float32, shared: true, n: 609..864, nrhs: 1..2, batch: 513.., use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float64, complex64], shared: true, n: 609..864, nrhs: 1..2, batch: 513.., use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 609.., nrhs: 1..2, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, shared: true, n: 609.., nrhs: 3..16, batch: 513..1024, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float64, complex64], shared: true, n: 609.., nrhs: 3..16, batch: 513..1024, use: [triangular, cusolver_looped, cupy]}
-- {dtype: [float32, float64, complex64], shared: true, n: 865.., nrhs: 1..2, batch: 513.., use: [triangular, cublas_batched, custom:streamed]}
 - {dtype: [float64, complex64, complex128], shared: true, n: 865.., nrhs: 1..16, batch: 1..2, use: [custom:streamed, triangular, cusolver_looped]}
 - {dtype: complex128, shared: true, n: 865.., nrhs: 1..16, batch: 65..128, use: [custom:streamed, triangular, cublas_batched]}
+- {dtype: [float32, float64], shared: true, n: 865.., nrhs: 1..16, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
 - {dtype: complex128, shared: true, n: 865.., nrhs: 1..16, batch: 129..512, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: float32, shared: true, n: 865.., nrhs: 3..16, batch: 1025.., use: [triangular, custom:streamed, cublas_batched]}
+- {dtype: [float32, float64], shared: true, n: 865.., nrhs: 1..16, batch: 513.., use: [triangular, custom:streamed, cublas_batched]}
+- {dtype: [float32, float64], shared: true, n: 865.., nrhs: 17..256, batch: 65.., use: [custom:streamed, cublas_batched, triangular]}
 - {dtype: float32, shared: true, n: 1217.., nrhs: 1..2, batch: 1..4, use: [custom:streamed, triangular, cusolver_looped]}
 - {dtype: float64, shared: true, n: 1729.., nrhs: 1..16, batch: 3..8, use: [custom:streamed, triangular, cusolver_looped]}
