@@ -21,6 +21,7 @@ _COLOURS = {  # our own kernels are the blues
     "custom:packed": "#0072b2",
     "custom:spread": "#56b4e9",
     "custom:streamed": "#b5e0f7",
+    "custom:blocked": "#5b5fc7",
     "cublas_batched": "#009e73",
     "cusolver_batched": "#8fd6b4",
     "cusolver_looped": "#e69f00",
@@ -79,7 +80,7 @@ def draw(title: str, points: list[Point], path: Path) -> None:
         line = [point for point in points if point.n == n]
         rated = [point for point in line if point.speedup]
         for point, left, right in _tiles(line):
-            colour = _COLOURS.get(str(point.pick), "black")
+            colour = _COLOURS[str(point.pick)]
             picks.add_patch(Rectangle((left, row - 0.5), right - left, 1, facecolor=colour, edgecolor="white"))
         for point, left, right in _tiles(rated):
             gain: Any = point.speedup

@@ -11,7 +11,7 @@ from linalg_dispatch import tables
 from linalg_dispatch.cli import explain as explain_command
 from linalg_dispatch.cli import report as report_command
 from linalg_dispatch.cuda import devices
-from linalg_dispatch.problem import Problem
+from linalg_dispatch.problem import BACKENDS, Problem
 from linalg_dispatch.tables import folders, measurements
 from linalg_dispatch.tuning import grid, report, store
 from tests.tuning import model
@@ -109,6 +109,11 @@ def test_bad_arguments(shape, options, cause):
 def test_json_holds_the_same(measured, capsys, shape):
     assert run(explain_command, *shape, "--op", "inv", "--dtype", "fp32", "--device", "H100", "--json") == 0
     assert json.loads(capsys.readouterr().out) == ld.explain((100, 32, 32), "inv", device="H100").as_dict()
+
+
+def test_the_report_has_a_colour_for_every_candidate():
+    names = [*BACKENDS, *(f"{backend}:{variant}" for backend, variants in BACKENDS.items() for variant in variants)]
+    assert sorted(report._COLOURS) == sorted(names)
 
 
 def test_the_report_shows_the_pick_and_its_speed_up(measured):
