@@ -14,7 +14,7 @@ from ..errors import warn_once
 from ..problem import Candidate, Gpu, Problem
 from ..version import VERSION
 from . import folders
-from .schema import Rule, Table, TableError
+from .schema import UNBOUNDED, Rule, Table, TableError
 
 _MAX_KEYS = 4096
 
@@ -75,25 +75,17 @@ def on_reload(callback: Callable[[], None]) -> None:
 def reload() -> None:
     """Forget every table, and every decision made from one."""
     _files.cache_clear()
-    sources.cache_clear()
+    _table.cache_clear()
     _by_batch.clear()
     for callback in _callbacks:
         callback()
 
 
-@functools.cache
-def sources(gpu: Gpu, op: str) -> tuple[Source, ...]:
-    """The op's tables for a GPU, best first. A faulty one is left out, with a warning."""
-    from .reading import read_table
-
-    found = []
+def sources(gpu: Gpu, op: str) -> Iterator[Source]:
+    """The op's tables for a GPU, best first. Each is read when it is first reached."""
     for match, files in _files(gpu):
-        if op in files:
-            try:
-                found.append(Source(read_table(files[op], op), files[op], match))
-            except TableError as error:
-                warn_once(f"{error}. This table is not used.")
-    return tuple(found)
+        if op in files and (table := _table(files[op], op)):
+            yield Source(table, files[op], match)
 
 
 def advice(gpu: Gpu, op: str) -> str | None:
@@ -102,7 +94,7 @@ def advice(gpu: Gpu, op: str) -> str | None:
         same_kind = any(files for match, files in _files(gpu) if match == "architecture")
         stand_in = "those of its architecture stand in" if same_kind else "a cautious default stands in"
         return f"there are no tuning tables for {gpu.name}, so {stand_in}. `linalg-dispatch sweep --quick` makes them."
-    for source in sources(gpu, op)[:1]:
+    if source := next(sources(gpu, op), None):
         made_with = source.table.provenance
         changes = [
             f"{name} {made_with[name]} (now {version})"
@@ -135,10 +127,27 @@ def _files(gpu: Gpu) -> list[tuple[str, dict[str, Path]]]:
     return [(folder.match, folders.table_files(folder.path)) for folder in folders.folders_for(gpu)]
 
 
+@functools.cache
+def _table(path: Path, op: str) -> Table | None:
+    """A faulty one is left out, with a warning."""
+    from .reading import read_table
+
+    try:
+        return read_table(path, op)
+    except TableError as error:
+        warn_once(f"{error}. This table is not used.")
+        return None
+
+
 def _spans(gpu: Gpu, problem: Problem) -> list[tuple[int, int, Ranking]]:
-    return [
-        (rule.batch.low, rule.batch.high, Ranking(rule.use, rule, source))
-        for source in sources(gpu, problem.op)
-        for rule in source.table.rules
-        if rule.holds_at_some_batch(problem)
-    ]
+    """It stops at the table that completes the batch sizes, which spares a first call reading the others."""
+    spans = []
+    for source in sources(gpu, problem.op):
+        rules = (rule for rule in source.table.rules if rule.holds_at_some_batch(problem))
+        spans += [(rule.batch.low, rule.batch.high, Ranking(rule.use, rule, source)) for rule in rules]
+        covered = 0
+        for low, high in sorted(span[:2] for span in spans):
+            covered = max(covered, high) if low <= covered + 1 else covered
+        if covered == UNBOUNDED:
+            break
+    return spans

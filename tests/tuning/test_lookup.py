@@ -1,6 +1,7 @@
 """Which table and rule answer for a GPU, and what the user is told."""
 
 import warnings
+from unittest import mock
 
 import pytest
 import torch
@@ -10,7 +11,7 @@ from linalg_dispatch.cuda.devices import UNKNOWN_GPU, gpu_named
 from linalg_dispatch.dispatch import cache
 from linalg_dispatch.errors import DispatchWarning
 from linalg_dispatch.problem import Problem
-from linalg_dispatch.tables import folders
+from linalg_dispatch.tables import folders, reading
 
 H100 = gpu_named("H100")
 OWN = "sm90-nvidia-h100-80gb-hbm3"
@@ -40,6 +41,13 @@ def test_order_of_folders(roots, write_table, monkeypatch):
 def test_the_first_rule_wins_and_the_rest_falls_through(roots, write_table):
     write_table(roots["user"] / OWN, "{batch: 4..8, use: magma}", "{batch: 1..64, use: cupy}")
     assert [first(batch) for batch in (3, 4, 8, 9, 64, 65)] == ["cupy", "magma", "magma", "cupy", "cupy", "custom"]
+
+
+def test_a_table_is_read_only_if_those_before_it_leave_a_gap(roots, write_table):
+    write_table(roots["user"] / OWN, "{batch: ..8, use: magma}", "{batch: 9.., n: ..16, use: cupy}")
+    with mock.patch.object(reading, "read_table", wraps=reading.read_table) as read:
+        assert (first(9, 16), read.call_count) == ("cupy", 1)
+        assert (first(9, 17), read.call_count) == ("custom", 2)
 
 
 def test_every_key_of_a_problem_tells_cached_answers_apart(roots, write_table):
