@@ -23,6 +23,7 @@ from ...request import DTYPE_NAMES, Layout, Plan, Request, layout_of
 from ..base import Target
 from . import plans
 from .routines import Routines, set_identity
+from .stacks import transposed
 
 _SMALLEST = 32
 _CHOLESKY_WIDTHS = (128, 64, 32)
@@ -139,9 +140,8 @@ class Blocked(Routines):
             yield self._op("cholesky", (corner,), (corner, info), start=start)
             if end < n:  # X L^H = B is conj(L) X^T = B^T
                 below = a.cut((end, n), (start, end))
-                (_, rows, columns), (step, down, across) = below.layout[:2]
-                turned = below._replace(layout=Layout((count, columns, rows), (step, across, down), a.layout.dtype))
-                yield self._op("solve_triangular", (corner.conj(), turned), (turned,), nrhs=rows)
+                turned = below._replace(layout=transposed(below.layout))
+                yield self._op("solve_triangular", (corner.conj(), turned), (turned,), nrhs=n - end)
 
     def _geqrf(self, a: Part, tau: Part) -> Iterator[Step]:
         (_, rows, n), dtype, width = a.layout.shape, DTYPE_NAMES[a.layout.dtype], self._qr_width(a)
