@@ -193,6 +193,7 @@ def vendor_stand_in(monkeypatch):
             (limits, "is_gpu", lambda target: True),
             (torch.cuda, "current_blas_handle", lambda: 1),
             (handles, "current_stream", lambda device: 2),
+            (handles, "relaxed_capture", contextlib.nullcontext),
             (handles, "_thread", handles._PerThread()),
             (handles, "_spare_lanes", defaultdict(list)),
             (cupy, "_missing", lambda: None),

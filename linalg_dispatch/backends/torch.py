@@ -7,7 +7,7 @@ import contextlib
 import torch
 
 from .. import stock
-from ..cuda import handles, libraries
+from ..cuda import driver, libraries
 from ..problem import OPS, Problem
 from ..request import Plan, Request, Tensors
 from . import limits
@@ -38,7 +38,7 @@ class Torch(Backend):
         def run_on_gpu(operands: Tensors, out: Tensors | None) -> Tensors:
             if not torch.cuda.is_current_stream_capturing():
                 return guarded(operands, out)
-            with handles.relaxed_capture():  # torch creates a thread's handles at its first call
+            with driver.relaxed_capture():  # torch creates a thread's handles at its first call
                 return guarded(operands, out)
 
         return run_on_gpu

@@ -17,8 +17,8 @@ import torch
 
 from .. import torch_private
 from . import libraries
+from .driver import relaxed_capture
 
-_RELAXED_CAPTURE = 2  # cudaStreamCaptureModeRelaxed
 _NON_BLOCKING = 1  # cudaStreamNonBlocking
 _NO_TIMING = 2  # cudaEventDisableTiming
 _DEFAULT_MATH = 0  # CUBLAS_DEFAULT_MATH: no TF32
@@ -53,18 +53,6 @@ class _PerThread(threading.local):
 
 _spare_lanes: dict[torch.device, list[list[_Lane]]] = defaultdict(list)
 _thread = _PerThread()
-
-
-@contextlib.contextmanager
-def relaxed_capture() -> Iterator[None]:
-    """Creating a handle allocates, which would otherwise invalidate a graph capture that is under way."""
-    exchange = libraries.routine("cudaThreadExchangeStreamCaptureMode")
-    mode = ctypes.c_int(_RELAXED_CAPTURE)
-    exchange(ctypes.byref(mode))
-    try:
-        yield
-    finally:
-        exchange(ctypes.byref(mode))
 
 
 def current_stream(device: torch.device) -> int:

@@ -9,18 +9,16 @@ from __future__ import annotations
 import ctypes
 import functools
 import struct
-import sys
 import threading
 from collections.abc import Callable
 from ctypes import byref, c_char_p
-from typing import Any
 
 import torch
 
 from .. import torch_private
 from ..errors import BackendUnavailable
 from ..problem import Gpu
-from . import cache
+from . import cache, driver
 from .program import Program
 
 Launch = Callable[..., None]
@@ -38,7 +36,7 @@ class Kernel:
         self._index = device.index
         self._attributes = (ctypes.addressof(_OVERLAP), 1) if gpu.capability >= (9, 0) else (0, 0)
         self._function = ctypes.c_void_p(_load(program, device.index, gpu))
-        self._current_stream, self._launch_kernel = torch_private.raw_stream_getter(), _driver().cuLaunchKernelEx
+        self._current_stream, self._launch_kernel = torch_private.raw_stream_getter(), driver.library().cuLaunchKernelEx
 
     def launcher(self, grid: tuple[int, int], threads: int, shared_bytes: int, pointers: int, rest: bytes) -> Launch:
         """A function that launches with that geometry, given the pointers that precede `rest` in the argument."""
@@ -52,8 +50,8 @@ class Kernel:
                 config = configs[stream] = _pack_config(*grid, 1, threads, 1, 1, shared_bytes, stream, *attributes)
             parameters = byref(c_char_p(pack(*addresses) + rest))
             if launch_kernel(config, function, parameters, None):
-                _make_context_current(index)  # a new thread has none until it first uses CUDA
-                _check(launch_kernel(config, function, parameters, None), f"launching {name}")
+                driver.make_context_current(index)  # a new thread has none until it first uses CUDA
+                driver.check(launch_kernel(config, function, parameters, None), f"launching {name}")
 
         return launch
 
@@ -81,56 +79,20 @@ def pointer_packer(count: int) -> Callable[..., bytes]:
 def wait(device: torch.device) -> None:
     """Block until the device's current stream is idle."""
     stream = ctypes.c_void_p(torch_private.raw_stream_getter()(device.index))
-    _check(_driver().cuStreamSynchronize(stream), "waiting for the device")
+    driver.check(driver.library().cuStreamSynchronize(stream), "waiting for the device")
 
 
 def _load(program: Program, index: int, gpu: Gpu) -> int:
     cubin = cache.cubin_of(program, gpu.capability)
     try:
-        from cuda.bindings import driver
+        from cuda.bindings import driver as api
 
-        _make_context_current(index)
-        # A first call may come during graph capture, which by default forbids whatever might wait for the device.
-        relaxed = ctypes.c_int(int(driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED))
-        _driver().cuThreadExchangeStreamCaptureMode(byref(relaxed))
-        try:
-            module = _result(driver.cuModuleLoadData(cubin))
-            function = _result(driver.cuModuleGetFunction(module, program.name.encode()))
-            limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-            _result(driver.cuFuncSetAttribute(function, limit, gpu.shared_memory))
-        finally:
-            _driver().cuThreadExchangeStreamCaptureMode(byref(relaxed))
+        driver.make_context_current(index)
+        with driver.relaxed_capture():
+            module = driver.result(api.cuModuleLoadData(cubin))
+            function = driver.result(api.cuModuleGetFunction(module, program.name.encode()))
+            limit = api.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+            driver.result(api.cuFuncSetAttribute(function, limit, gpu.shared_memory))
     except (ImportError, OSError, RuntimeError) as error:
         raise BackendUnavailable(f"the driver could not load {program.source.name}: {error}") from error
     return int(function)
-
-
-@functools.cache
-def _driver() -> ctypes.CDLL:
-    return ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-
-
-def _make_context_current(index: int) -> None:
-    from cuda.bindings import driver
-
-    _result(driver.cuCtxSetCurrent(_primary_context(index)))
-
-
-@functools.cache
-def _primary_context(index: int) -> Any:
-    """The context that torch uses too."""
-    from cuda.bindings import driver
-
-    return _result(driver.cuDevicePrimaryCtxRetain(_result(driver.cuDeviceGet(index))))
-
-
-def _result(returned: tuple[Any, ...]) -> Any:
-    _check(int(returned[0]), "calling the driver")
-    return returned[-1]
-
-
-def _check(status: int, doing: str) -> None:
-    if status:
-        text = c_char_p()
-        _driver().cuGetErrorString(status, byref(text))
-        raise RuntimeError(f"CUDA error: {(text.value or b'unknown').decode()} ({status}), while {doing}")

@@ -26,7 +26,6 @@ LETTERS = {torch.float32: "S", torch.float64: "D", torch.complex64: "C", torch.c
 # A ? stands for the dtype's letter.
 SIGNATURES = {
     "cudaSetDevice": "i",
-    "cudaThreadExchangeStreamCaptureMode": "p",
     "cudaStreamCreateWithFlags": "pi",
     "cudaStreamWaitEvent": "ppi",
     "cudaEventCreateWithFlags": "pi",
