@@ -81,7 +81,7 @@ def address(
             continue
         steps = [s[last - back] if back <= last and shape[last - back] > 1 else 0 for shape, s, last in batch_strides]
         shares_matrix = not steps[0] and all(v.per_column or not step for v, step in zip(views, steps, strict=True))
-        as_columns = shares_matrix and len(views) > 2 and columns * size <= MAX_COUNT  # an inverse has no B to lengthen
+        as_columns = shares_matrix and columns * size <= MAX_COUNT
         if as_columns:
             _append(folded, size, steps)
             columns *= size

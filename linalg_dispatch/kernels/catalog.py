@@ -138,7 +138,7 @@ def _streamed(p: Problem, columns: int) -> Design:
 
 def _system(p: Problem) -> tuple[tuple[View, ...], Constants]:
     """Transposes and conjugates the operands until the op is one of the systems in systems.cuh."""
-    sides = (rhs(not p.left),) * (1 if p.op == "cholesky_inverse" else 2)
+    sides = (MATRIX,) if p.op == "cholesky_inverse" else (rhs(not p.left),) * 2
     if p.op == "lu_solve":
         transposed = p.adjoint == p.left
         system = System.LU_TRANSPOSED if transposed else System.LU
