@@ -42,7 +42,8 @@ _SMALL = (4, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 N_CELLS = _cells(
     (*_SMALL, 160, 208, 304, 432, 608, 864, 1216, 1728), (*_SMALL, 144, 181, 256, 362, 512, 724, 1024, 1448, 2048)
 )
-NRHS_CELLS = _cells((1, 2, 4, 8, 16, 64, 256), (1, 2, 4, 8, 16, 48, 192, 1024))
+_COLUMNS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 1024)
+NRHS_CELLS = _cells(_COLUMNS, (*_COLUMNS, 2048))
 BATCH_CELLS = _cells((2**k for k in range(20)), (1, 2, 4, *(0.8 * 2**k for k in range(3, 21))))
 
 
@@ -153,7 +154,9 @@ def _along_nrhs(op: str, n: int, curves: dict[int, Tensor], cells: tuple[Cell, .
         if low == high:
             return curves[low]
         weight = (cell.typical - low) / (high - low)
-        return _blend(curves[low], curves[high], lambda a, b: (1 - weight) * a + weight * b)
+        # Fewer columns take no longer, though a prediction that missed a change of method may claim it.
+        fewer = torch.where(curves[low].isfinite() & (curves[low] > curves[high]), curves[high], curves[low])
+        return _blend(fewer, curves[high], lambda a, b: (1 - weight) * a + weight * b)
 
     return torch.stack([at(cell) for cell in cells])
 

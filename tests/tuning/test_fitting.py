@@ -1,5 +1,6 @@
 """From measurements to rules, against a made-up GPU whose best candidate is known at every shape."""
 
+import random
 import statistics
 
 import pytest
@@ -43,9 +44,24 @@ def test_a_short_table_chooses_well_off_the_grid_despite_noise(op, tmp_path):
     rules = read_table(tmp_path / f"{op}.yaml").rules
     drawn = [line.problem._replace(batch=b) for line in validation.draw_lines(300, filters, 0) for b in line.batches]
     losses = [model.times(p)[pick(rules, p)] / min(model.times(p).values()) for p in drawn]
-    assert len(rules) <= 200
+    assert len(rules) <= 40
     assert statistics.geometric_mean(losses) < 1.03
     assert sum(loss < 1.15 for loss in losses) >= 0.95 * len(losses)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_measurements_give_a_table_that_loads_and_serves_them(seed, tmp_path):
+    rng = random.Random(seed)
+    lines = lines_of(rng.choice(("inv", "qr", "solve")))
+    found = model.measure(rng.sample(lines, rng.randint(1, 8)), noise=rng.choice((0.1, 1)), seed=seed)
+    found = [m._replace(status=FAILED) if m.candidate != TORCH and rng.random() < 0.03 else m for m in found]
+    measurements.write(measurements.path_for(tmp_path, found[0].problem.op), {}, found)
+    (path,) = store.refit(tmp_path)
+    rules = read_table(path).rules
+    for m in found:
+        ranking = model.ranking(rules, m.problem)
+        assert set(ranking) & set(model.times(m.problem))
+        assert m.status != FAILED or m.candidate not in ranking
 
 
 def test_a_kernel_is_ranked_up_to_its_limit_between_grid_sizes():
