@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 import torch
 
 from .. import stock
-from ..problem import Candidate
+from ..problem import Candidate, Problem
 from ..tables.measurements import FAILED, PREDICTED, STOCK, TIMED, TORCH, Measurement
 from ..tables.schema import LOOPED
 from . import inputs, residuals
@@ -22,6 +23,7 @@ from .timing import Timing, Trial
 # is well ahead, because no table may rank one beyond the batches at which it was timed.
 _LONGEST_US, _LONGEST_LOOPED_US = 20_000, 120_000
 _CROSSOVER = 1.15  # winners that lose by less on the other side need no closer look
+_DISTURBED = 1.3  # times a candidate's least host time on the line
 
 
 def measure(bench: Bench, line: Line, always: Collection[tuple[int, Candidate]] = ()) -> list[Measurement]:
@@ -37,14 +39,15 @@ def measure(bench: Bench, line: Line, always: Collection[tuple[int, Candidate]] 
     for batch in batches:
         if points and not line.traced and run.too_slow(batch):
             break
-        found = run.point(batch, forced=[candidate for at, candidate in always if at == batch])
+        found = run.settled(run.point(batch, forced=[candidate for at, candidate in always if at == batch]))
         if batch in line.batches:
             points[batch] = found
+    points = {batch: run.settled(found) for batch, found in points.items()}  # the first had nothing to go by
     if not line.traced:
         for (low, below), (high, above) in itertools.pairwise(list(points.items())):
             middle = 2 ** round(math.log2(low * high) / 2)
             if low < middle < high and (rivals := _rivals(below, above)):
-                points[middle] = run.point(middle, only=rivals)
+                points[middle] = run.settled(run.point(middle, only=rivals))
     return [measurement for found in points.values() for measurement in found]
 
 
@@ -59,6 +62,8 @@ class _Run:
         self._checked = problem._replace(batch=5 if problem.n <= 32 else 2)
         self._hard_cases = inputs.hard_cases(self._checked, bench.device)
         self._sound: dict[Candidate, bool] = {STOCK: True}
+        self._least_host_us: dict[Candidate, float] = defaultdict(lambda: math.inf)
+        self._timed_again: set[tuple[Problem, Candidate]] = set()
         self._is_drawn = not line.traced and problem == plain_problem(problem.op, problem.dtype, problem.n)
 
     def too_slow(self, batch: int) -> bool:
@@ -76,7 +81,7 @@ class _Run:
         problem = self._line.problem._replace(batch=batch)
         predictor = self._bench.predictor
         names = [c for c in self._bench.candidates(problem) if not only or c in only]
-        if self._is_drawn and not only and TORCH not in names:  # `report` compares with torch
+        if self._is_drawn and not only and TORCH not in names:
             names.append(STOCK)
         predicted = {candidate: predictor.predict(problem, candidate) for candidate in (*names, *forced)}
         sets = inputs.slices(self._pool, problem)
@@ -85,16 +90,44 @@ class _Run:
         for candidate in sorted(predicted, key=lambda c: (c == STOCK, predicted[c])):
             call = inputs.call_for(problem, stock) if candidate == STOCK else inputs.call_for(problem)
             result = Measurement(problem, candidate, FAILED, traced=self._line.traced)
-            to_beat = math.inf if self._is_drawn and candidate in (TORCH, STOCK) else best  # a yardstick is timed well
+            to_beat = math.inf if self._is_yardstick(candidate) else best
             if self._sound.get(candidate, True):
                 if candidate not in forced and hopeless(candidate, predicted[candidate], best):
                     result = result._replace(status=PREDICTED, wall_us=predicted[candidate])
                 elif timing := self._time(Trial(problem, candidate, call, sets, to_beat, predicted[candidate])):
                     result = result._replace(status=TIMED, **timing._asdict())
                     best = min(best, timing.wall_us)
+                    self._least_host_us[candidate] = min(self._least_host_us[candidate], timing.host_us)
             predictor.add(result)
             found.append(result)
         return found
+
+    def settled(self, point: list[Measurement]) -> list[Measurement]:
+        """Time again whoever may have lost to a disturbance of the host, and keep the better time.
+
+        A busy host slows every call for milliseconds on end, which samples in a row cannot reveal. But a route that
+        does not loop costs the host about as much at any batch, so the rest of the line can.
+        """
+        timed = [m for m in point if m.status == TIMED]
+        best = min((m.wall_us for m in timed if m.candidate != STOCK), default=math.inf)
+
+        def in_doubt(m: Measurement) -> bool:
+            if m.candidate.backend in LOOPED or (m.problem, m.candidate) in self._timed_again:
+                return False
+            least = self._least_host_us[m.candidate]
+            matters = m.wall_us - (m.host_us - least) < _CROSSOVER * best or self._is_yardstick(m.candidate)
+            return m.host_us > _DISTURBED * least and matters and m.wall_us < 2 * _LONGEST_US
+
+        if not (doubted := [m.candidate for m in timed if in_doubt(m)]):
+            return point
+        problem = point[0].problem
+        self._timed_again.update((problem, candidate) for candidate in doubted)
+        again = {m.candidate: m for m in self.point(problem.batch, forced=doubted, only=doubted)}
+        return [min(m, again.get(m.candidate, m), key=lambda m: (m.status != FAILED, m.wall_us)) for m in point]
+
+    def _is_yardstick(self, candidate: Candidate) -> bool:
+        """`report` compares with it, so it is timed well even where it has lost."""
+        return self._is_drawn and candidate in (TORCH, STOCK)
 
     def _time(self, trial: Trial) -> Timing | None:
         problem, candidate = trial.problem, trial.candidate

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import itertools
 import math
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import torch
@@ -34,6 +36,18 @@ class Trial(NamedTuple):
     predicted_us: float = 0.0
 
 
+@contextlib.contextmanager
+def _without_collections() -> Iterator[None]:
+    """A full garbage collection outlasts most timings."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Timer:
     def __init__(self, device: torch.device, effort: int = 1) -> None:
         """`effort` multiplies the length of a block of calls."""
@@ -44,6 +58,7 @@ class Timer:
             fill = [(self._ballast,)]
             self._ballast_us = min(self._block(torch.Tensor.zero_, fill, 16)[0] for _ in range(3))
 
+    @_without_collections()
     def __call__(self, trial: Trial) -> Timing:
         call, sets = trial.call, trial.operand_sets
         self.wait()

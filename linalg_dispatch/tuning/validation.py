@@ -16,7 +16,7 @@ from .. import tables
 from ..dispatch import selection
 from ..problem import QR_MODES, Candidate, Problem
 from ..tables import folders
-from ..tables.measurements import TIMED, Measurement
+from ..tables.measurements import TIMED, TORCH, Measurement
 from ..tables.schema import Range
 from .bench import Bench, name_of
 from .grid import BETWEEN, COARSE, FINE, Filters, Line, plain_problem, top_batch
@@ -25,6 +25,7 @@ from .measuring import measure
 _BATCHES_A_LINE = 3  # they share their kernels
 _LARGEST_N = 1024
 _CLOSE = 1.15
+_BEHIND_TORCH = 1.05
 
 
 class Verdict(NamedTuple):
@@ -32,6 +33,11 @@ class Verdict(NamedTuple):
     pick: Candidate
     best: Candidate
     loss: float  # the pick's time over the best's; infinite if the pick failed
+    over_torch: float  # the pick's time over torch's; 0 where torch is vetoed or hopeless
+
+    @property
+    def is_poor(self) -> bool:
+        return self.loss > _CLOSE or self.over_torch > _BEHIND_TORCH
 
 
 def draw_lines(count: int, filters: Filters, seed: int) -> list[Line]:
@@ -75,7 +81,7 @@ def validate(bench: Bench, lines: list[Line], judged: list[Path | None]) -> list
         points = [line.problem._replace(batch=batch) for batch in line.batches]
         always = {(p.batch, chosen[p]) for p in points for chosen in picks}
         found = measure(bench, line, always)
-        if any(_CLOSE < v.loss < math.inf for chosen in picks for v in _verdicts(points, chosen, found)):
+        if any(v.is_poor and v.loss < math.inf for chosen in picks for v in _verdicts(points, chosen, found)):
             found += measure(bench, line, always)  # an interruption can only add time, so each keeps its better one
         for chosen, out in zip(picks, verdicts, strict=True):
             out += _verdicts(points, chosen, found)
@@ -88,20 +94,22 @@ def _verdicts(points: list[Problem], chosen: dict[Problem, Candidate], found: li
     for p in points:
         if times := {m.candidate: m.wall_us for m in slowest_first if m.problem == p}:
             best = min(times, key=times.__getitem__)
-            yield Verdict(p, chosen[p], best, times.get(chosen[p], math.inf) / times[best])
+            us = times.get(chosen[p], math.inf)
+            yield Verdict(p, chosen[p], best, us / times[best], us / times[TORCH] if TORCH in times else 0.0)
 
 
 def summary(verdicts: list[Verdict]) -> str:
     ran = [v for v in verdicts if v.loss < math.inf]
-    lines = [f"  {'op':18}{'shapes':>7}{'mean loss':>11}{'within 15%':>12}{'worst':>9}"]
+    lines = [f"  {'op':18}{'shapes':>7}{'mean loss':>11}{'within 15%':>12}{'worst':>9}{'behind torch':>14}"]
     for op in (*sorted({v.problem.op for v in ran}), "all") if ran else ():
-        losses = [v.loss for v in ran if op in (v.problem.op, "all")]
+        own = [v for v in ran if op in (v.problem.op, "all")]
+        losses, behind = [v.loss for v in own], sum(v.over_torch > _BEHIND_TORCH for v in own)
         close = sum(loss <= _CLOSE for loss in losses) / len(losses)
         mean = statistics.geometric_mean(losses) - 1
-        lines.append(f"  {op:18}{len(losses):7}{mean:11.1%}{close:12.1%}{max(losses):8.2f}x")
+        lines.append(f"  {op:18}{len(losses):7}{mean:11.1%}{close:12.1%}{max(losses):8.2f}x{behind:14}")
     if len(ran) < len(verdicts):
         lines.append(f"  The pick failed at {len(verdicts) - len(ran)} more shapes.")
-    for v in sorted((v for v in verdicts if v.loss > _CLOSE), key=lambda v: -v.loss)[:10]:
+    for v in sorted((v for v in verdicts if v.is_poor), key=lambda v: -v.loss)[:10]:
         outcome = f"takes {v.loss:.2f}x the time of" if v.loss < math.inf else "failed, unlike"
         lines.append(f"  {name_of(v.problem)}: {v.pick} {outcome} {v.best}")
     return "\n".join(lines)

@@ -23,7 +23,7 @@ from linalg_dispatch.tuning.bench import Bench
 from linalg_dispatch.tuning.measuring import measure
 from linalg_dispatch.tuning.supervision import Watch
 from linalg_dispatch.tuning.sweep import run_sweep
-from linalg_dispatch.tuning.timing import Timer, Trial
+from linalg_dispatch.tuning.timing import Timer, Timing, Trial
 from tests.tuning.model import FakeTimer
 
 CPU = torch.device("cpu")
@@ -137,6 +137,20 @@ def test_a_hopeless_candidate_is_predicted_and_not_run():
     assert max(m.wall_us for m in found) == pytest.approx(50 * 4096)
 
 
+@pytest.mark.parametrize("batch", [1, 8, 64])
+def test_a_disturbed_timing_is_taken_again(batch):
+    def timer(trial):
+        key = (trial.problem.batch, str(trial.candidate))
+        seen.append(key)
+        us = 100 if key[1] == "torch" else 900 if key[0] == batch and seen.count(key) == 1 else 10
+        return Timing(us, us, 5, 0.01)
+
+    seen = []
+    found = measure(Bench(CPU, Watch(math.inf), timer), grid.Line(SOLVE, (1, 8, 64)))
+    assert {(str(m.candidate), m.wall_us) for m in found} == {("triangular", 10), ("torch", 100)}
+    assert len(seen) == len(found) + 1
+
+
 def test_stock_torch_is_timed_for_comparison_where_its_backend_is_vetoed(tmp_path, monkeypatch):
     monkeypatch.setattr(get_backend("torch"), "declines", lambda problem, *_: "no" if problem.batch > 1 else None)
     sweep(tmp_path, bench=bench_of(lambda problem, name: 1 if name == "stock" else 10))
@@ -191,7 +205,9 @@ def test_validation_reports_what_each_table_loses(tmp_path, write_table):
     assert len(slow) >= 12
     assert not {v.problem.n for v in slow} & set(grid.COARSE + grid.FINE + grid.BETWEEN)
     assert ({v.loss for v in slow}, {v.loss for v in fast}) == ({1.5}, {1.0})
-    assert "50.0%" in validation.summary(slow)
+    assert validation.summary(slow).splitlines()[2].split() == ["all", str(len(slow)), "50.0%", "0.0%", "1.50x", "0"]
+    behind = [v._replace(over_torch=ratio) for v, ratio in zip(fast, (1.02, 1.1), strict=False)]
+    assert validation.summary(behind).splitlines()[2].split()[-1] == "1"
     assert folders.VARIABLE not in os.environ
 
 
