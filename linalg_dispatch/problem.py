@@ -20,6 +20,7 @@ OPS = (
     "lstsq",
 )
 OPS_WITH_RHS = ("lu_solve", "solve", "cholesky_solve", "solve_triangular", "lstsq")
+RECTANGULAR_OPS = ("lu_factor", "qr", "lstsq")
 QR_MODES = ("reduced", "complete", "r")
 ITEMSIZE = {"float32": 4, "float64": 8, "complex64": 8, "complex128": 16}
 

@@ -14,7 +14,7 @@ from ..backends import get_backend
 from ..backends.base import Target
 from ..cuda import devices
 from ..errors import warn_once
-from ..problem import OPS_WITH_RHS, QR_MODES, Candidate, Problem
+from ..problem import OPS_WITH_RHS, QR_MODES, RECTANGULAR_OPS, Candidate, Problem
 from ..request import DTYPE_NAMES, DTYPES
 from ..tables import measurements, spelling
 from ..tables.schema import TableError, printable
@@ -127,7 +127,7 @@ def _problem(
         raise ValueError(f"{sizes} is not the shape of a matrix, or of a batch of them")
     if nrhs < 0:
         raise ValueError(f"nrhs is {nrhs}, and cannot be negative")
-    if sizes[-1] != sizes[-2] and op not in ("lu_factor", "qr", "lstsq"):
+    if sizes[-1] != sizes[-2] and op not in RECTANGULAR_OPS:
         raise ValueError(f"{op} takes square matrices, and these are {sizes[-2]} x {sizes[-1]}")
     has_rhs = op in OPS_WITH_RHS
     for name, given, applies in (

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any
 
-from ..problem import Candidate, Problem
+from ..problem import RECTANGULAR_OPS, Candidate, Problem
 from ..tables.measurements import FAILED, TIMED, TORCH, Measurement
 from ..tables.schema import LOOPED, Range, Rule
 from .covering import Patch, cover
 from .scoring import Scorer
 from .surface import Cell, Surface, build_surface, ranking_times
+
+_BLOCKED = Candidate("custom", "blocked")
 
 
 def fit(found: list[Measurement]) -> tuple[Rule, ...]:
@@ -18,11 +20,11 @@ def fit(found: list[Measurement]) -> tuple[Rule, ...]:
     rules = _traced_rules([m for m in found if m.traced])
     if on_grid := [m for m in found if not m.traced]:
         surface = build_surface(on_grid)
-        rules += [_rule(surface, patch) for patch in cover(Scorer(surface))]
+        rules += [_rule(found[0].problem.op, surface, patch) for patch in cover(Scorer(surface))]
     return tuple(rules)
 
 
-def _rule(surface: Surface, patch: Patch) -> Rule:
+def _rule(op: str, surface: Surface, patch: Patch) -> Rule:
     conditions: dict[str, Any] = {}
     for (key, values), span in zip(surface.axes.items(), patch.box, strict=True):
         chosen = values[span]
@@ -31,7 +33,17 @@ def _rule(surface: Surface, patch: Patch) -> Rule:
             conditions[key] = Range(first.span.low, last.span.high)
         elif chosen != values:
             conditions[key] = chosen
-    return Rule(tuple(surface.candidates[c] for c in patch.ranked), **conditions)
+    use = tuple(surface.candidates[c] for c in patch.ranked)
+    return Rule(_for_tall_matrices(use, surface, patch) if op in RECTANGULAR_OPS else use, **conditions)
+
+
+def _for_tall_matrices(use: tuple[Candidate, ...], surface: Surface, patch: Patch) -> tuple[Candidate, ...]:
+    """A rule for sizes too small to be blocked also meets tall matrices, which may be too large for one launch."""
+    ours = [at for at, candidate in enumerate(use) if candidate.backend == _BLOCKED.backend]
+    if not ours or _BLOCKED not in surface.candidates:
+        return use
+    is_untried = surface.times[patch.box][..., surface.candidates.index(_BLOCKED)].isnan().all()
+    return (*use[: ours[-1] + 1], _BLOCKED, *use[ours[-1] + 1 :]) if is_untried else use
 
 
 def _traced_rules(found: list[Measurement]) -> list[Rule]:

@@ -189,7 +189,9 @@ def _neighbours(known: Iterable[int], value: float) -> tuple[int, int]:
 
 
 def _blend(low: Tensor, high: Tensor, mix: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
-    """In the first case, a candidate that one side lacks is taken to grow as the others do."""
-    growth = (high / low).log().nan_to_num(math.nan, math.nan, math.nan).nanmean(-1, keepdim=True).exp()
+    """In the first case, a candidate that one side lacks keeps its ratio to the best of those that both have."""
+    on_both = low.isfinite() & high.isfinite()
+    best_low, best_high = (side.masked_fill(~on_both, math.inf).amin(-1, keepdim=True) for side in (low, high))
+    growth = best_high / best_low
     hopeful = mix(torch.where(low.isnan(), high / growth, low), torch.where(high.isnan(), low * growth, high))
     return torch.stack((hopeful[..., 0, :], mix(low, high)[..., 1, :]), -2)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..dispatch.scopes import Call
-from ..problem import ITEMSIZE, OPS, OPS_WITH_RHS, QR_MODES, Problem
+from ..problem import ITEMSIZE, OPS, OPS_WITH_RHS, QR_MODES, RECTANGULAR_OPS, Problem
 from ..tables.writing import replace_file
 
 _FORMAT = 1
@@ -46,7 +46,7 @@ def _problem(entry: Any) -> Problem:
         and min(problem.batch, problem.n, problem.rows) > 0
         and (problem.nrhs > 0 if problem.op in OPS_WITH_RHS else problem.nrhs == 0)
         and problem.mode in (QR_MODES if problem.op == "qr" else ("",))
-        and (problem.rows == problem.n or problem.op in ("lu_factor", "qr", "lstsq"))
+        and (problem.rows == problem.n or problem.op in RECTANGULAR_OPS)
     )
     if not valid:
         raise ValueError(f"no call has the problem {json.dumps(entry)}")

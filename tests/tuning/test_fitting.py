@@ -15,6 +15,7 @@ from linalg_dispatch.tuning.fitting import fit
 from tests.tuning import model
 
 TORCH, LOOPED, CUBLAS = Candidate("torch"), Candidate("cusolver_looped"), Candidate("cublas_batched")
+PACKED, BLOCKED = Candidate("custom", "packed"), Candidate("custom", "blocked")
 
 
 def lines_of(op, dtypes=("float32",), **filters):
@@ -29,10 +30,14 @@ def pick(rules, problem):
     return next(c for c in model.ranking(rules, problem) if c in model.times(problem))
 
 
+def by_size(op, times, noise=0.0):
+    """The same times at every batch. `times` has those of each n."""
+    problems = [line.problem._replace(batch=batch) for line in lines_of(op) for batch in line.batches]
+    return [Measurement(p, c, TIMED, us, noise=noise) for p in problems for c, us in times.get(p.n, {}).items()]
+
+
 def flat(times, noise=0.0):
-    """The same times all over the grid."""
-    problems = [line.problem._replace(batch=batch) for line in lines_of("inv") for batch in line.batches]
-    return [Measurement(p, c, TIMED, us, noise=noise) for p in problems for c, us in times.items()]
+    return by_size("inv", {line.problem.n: times for line in lines_of("inv")}, noise)
 
 
 @pytest.mark.parametrize("op", ["inv", "lu_solve", "qr"])
@@ -67,6 +72,16 @@ def test_any_measurements_give_a_table_that_loads_and_serves_them(seed, tmp_path
 def test_a_kernel_is_ranked_up_to_its_limit_between_grid_sizes():
     rules = fit(model.measure(lines_of("inv")))
     assert [pick(rules, inv(1000, n)).backend for n in (129, 176, 177)] == ["custom", "custom", "cublas_batched"]
+
+
+def test_a_variant_that_loses_where_it_ran_does_not_win_where_it_did_not():
+    rules = fit(by_size("inv", {32: {PACKED: 10, TORCH: 20}, 128: {PACKED: 40, BLOCKED: 60, TORCH: 9000}}))
+    assert {rule.use[0] for rule in rules} == {PACKED}
+
+
+def test_tall_matrices_may_be_blocked_where_square_ones_are_too_small():
+    rules = fit(by_size("qr", {8: {PACKED: 10, TORCH: 99}, 1024: {BLOCKED: 10, TORCH: 99}}))
+    assert model.ranking(rules, Problem("qr", 64, 8, 1000, "float32", mode="r")) == (PACKED, BLOCKED, TORCH)
 
 
 def test_the_ends_of_the_grid_reach_all_sizes():
