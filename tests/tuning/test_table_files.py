@@ -2,15 +2,18 @@
 
 import contextlib
 import random
+import shutil
 from pathlib import Path
 
 import pytest
 
 from linalg_dispatch.problem import BACKENDS, ITEMSIZE, OPS, Candidate
+from linalg_dispatch.tables import measurements
 from linalg_dispatch.tables.folders import shipped_root
 from linalg_dispatch.tables.reading import read_table
 from linalg_dispatch.tables.schema import UNBOUNDED, Range, Rule, Table, TableError
 from linalg_dispatch.tables.writing import format_table, replace_file
+from linalg_dispatch.tuning import store
 
 CLEAN = """\
 format: 1
@@ -174,3 +177,16 @@ def test_shipped_tables_are_valid_and_say_where_they_come_from(folder):
             assert table.provenance["note"].startswith("Not measured")
         else:
             assert {"gpu", "driver", "cuda", "torch", "linalg_dispatch"} <= set(table.provenance)
+
+
+def test_files_of_format_1_open_whole(tmp_path):
+    """These are lines that version 0.1.0 wrote. They must never be brought up to date."""
+    folder = shutil.copytree(Path(__file__).parent / "format_1", tmp_path / "old")
+    solve, qr = read_table(folder / "lu_solve.yaml"), read_table(folder / "qr.yaml")
+    assert (len(solve.rules), len(qr.rules), len(qr.provenance)) == (14, 21, 8)
+    variants = tuple(Candidate("custom", variant) for variant in ("spread", "packed", "streamed"))
+    sizes = {"n": Range(33, 48), "nrhs": Range(1, 16), "batch": Range(513, 4096)}
+    assert solve.rules[11] == Rule(variants, shared=(True,), line=25, **sizes)
+    assert (qr.rules[2].mode, qr.rules[2].n) == (("reduced", "complete"), Range(1729, UNBOUNDED))
+    assert len(measurements.read(folder / "qr.csv")[1]) == 12
+    assert all(store.refit(folder).values())
