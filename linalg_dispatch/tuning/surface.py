@@ -139,6 +139,8 @@ def _interpolate(curve: dict[int, float], batch: float) -> float:
     if at in (0, len(known)):
         return math.nan
     low, high = known[at - 1], known[at]
+    if curve[high] < curve[low] < math.inf:  # the lower batch took another method, or was disturbed
+        return curve[high]
     return ((high - batch) * curve[low] + (batch - low) * curve[high]) / (high - low)
 
 
@@ -167,10 +169,12 @@ def _along_n(sizes: dict[int, Tensor], nothing: Tensor) -> Tensor:
     def at(cell: Cell, known: dict[int, Tensor]) -> Tensor:
         if not known:
             return nothing[0]
-        low, high = _neighbours(known, cell.typical)
-        if low < high <= 4 * low:
+        # Even a cell that was itself measured looks below: a candidate from there may meet its limit inside it.
+        low, high = _neighbours(known, cell.typical - 1)[0], _neighbours(known, cell.typical)[1]
+        if low < cell.typical <= high <= 4 * low:
             weight = math.log(cell.typical / low, high / low)
             return _blend(known[low], known[high], lambda a, b: a ** (1 - weight) * b**weight)
+        low, high = _neighbours(known, cell.typical)
         for n in (high, low):
             if cell.span.holds(n) or cell.typical < n == low <= COARSE[0] or cell.typical > n == high >= COARSE[-1]:
                 return known[n]

@@ -1,5 +1,6 @@
 """From measurements to rules, against a made-up GPU whose best candidate is known at every shape."""
 
+import math
 import random
 import statistics
 
@@ -12,6 +13,7 @@ from linalg_dispatch.tables.reading import read_table
 from linalg_dispatch.tables.schema import Range
 from linalg_dispatch.tuning import grid, store, validation
 from linalg_dispatch.tuning.fitting import fit
+from linalg_dispatch.tuning.surface import N_CELLS, build_surface
 from tests.tuning import model
 
 TORCH, LOOPED, CUBLAS = Candidate("torch"), Candidate("cusolver_looped"), Candidate("cublas_batched")
@@ -72,6 +74,21 @@ def test_any_measurements_give_a_table_that_loads_and_serves_them(seed, tmp_path
 def test_a_kernel_is_ranked_up_to_its_limit_between_grid_sizes():
     rules = fit(model.measure(lines_of("inv")))
     assert [pick(rules, inv(1000, n)).backend for n in (129, 176, 177)] == ["custom", "custom", "cublas_batched"]
+
+
+def test_a_kernel_may_meet_its_limit_just_below_a_grid_size():
+    surface = build_surface(by_size("inv", {96: {PACKED: 10, TORCH: 50}, 128: {TORCH: 100}}), favour_torch=False)
+    (cell,) = (at for at, cell in enumerate(N_CELLS) if cell.span == Range(97, 128))
+    runs, is_vetoed = surface.times[0, 0, 0, 0, cell, 0, 0].tolist()
+    assert runs == pytest.approx([20, 100])
+    assert is_vetoed == pytest.approx([math.nan, 100], nan_ok=True)
+
+
+def test_torch_keeps_the_batches_just_past_its_change_of_method():
+    times = {1: (100, 200), 8: (340, 900), 16: (680, 400)}
+    pairs = [(b, c, us) for b, pair in times.items() for c, us in zip((PACKED, TORCH), pair, strict=True)]
+    rules = fit([Measurement(inv(batch, 64), c, TIMED, us) for batch, c, us in pairs])
+    assert [model.ranking(rules, inv(batch, 64))[0] for batch in (8, 16)] == [PACKED, TORCH]
 
 
 def test_a_variant_that_loses_where_it_ran_does_not_win_where_it_did_not():
