@@ -11,18 +11,9 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: [complex64, complex128], n: 1..32, batch: 3.., use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..64, batch: 1..4, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [complex64, complex128], n: 1..208, batch: 1..2, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64], batch: 5.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: complex64, n: 33..64, batch: 3..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: complex128, n: 33..64, batch: 3.., use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: complex64, n: 33..64, batch: 257.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 65..1216, batch: 1..4, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [complex64, complex128], n: 65.., batch: 3.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: complex128, n: 209..432, batch: 2, use: [custom:blocked, torch]}
-- {dtype: complex128, n: 209.., batch: 1, use: [torch]}
-- {dtype: complex64, n: 209.., batch: 1..2, use: [custom:blocked, torch]}
 - {dtype: complex128, n: 433.., batch: 2, use: [cusolver_looped, custom:blocked, torch]}
+- {dtype: complex128, n: 49..208, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float64, complex64], n: 1..1216, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float32, float64], n: 1217.., batch: 1, use: [torch]}
-- {dtype: [float32, float64], n: 1217.., batch: 2..4, use: [custom:blocked, cusolver_looped, cupy, torch]}
+- {dtype: complex128, n: 49.., batch: 1, use: [torch]}
+- {use: [custom:packed, custom:spread, custom:blocked, torch]}

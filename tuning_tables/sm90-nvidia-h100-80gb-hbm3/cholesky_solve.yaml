@@ -11,141 +11,39 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {shared: false, n: 1..160, nrhs: 5..16, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: false, n: 9..48, batch: 65..1024, use: [custom:packed, custom:spread, custom:streamed]}
-- {shared: false, n: 49..64, nrhs: 5..16, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed]}
-- {shared: false, n: 49..96, nrhs: 1..2, batch: 4097.., use: [custom:streamed, custom:packed, custom:spread]}
-- {shared: false, n: 49..96, nrhs: 1..4, batch: 1025..4096, use: [custom:streamed, custom:packed, custom:spread]}
-- {shared: false, n: 65..96, nrhs: 5..8, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: false, n: 65..96, nrhs: 9..16, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [float32, float64, complex64], shared: false, n: 97..160, nrhs: 3..8, batch: 65.., use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64, complex64], shared: false, n: 97..208, nrhs: 1..2, batch: 65.., use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], shared: false, n: 97..208, nrhs: 9..16, batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], shared: false, n: 97..208, nrhs: 9..16, batch: 513..1024, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, shared: false, n: 97.., nrhs: 1..16, batch: 65.., use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 161..208, nrhs: 3..4, batch: 65.., use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 5..8, batch: 65.., use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float64, complex64], shared: false, n: 161..208, nrhs: 5..8, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {shared: false, n: 161..208, nrhs: 5..16, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {shared: false, n: 209..864, nrhs: 5..16, batch: 33..64, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 209.., nrhs: 1..64, batch: 65.., use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], shared: false, n: 209.., nrhs: 65..256, batch: 65.., use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, shared: false, n: 865..1728, nrhs: 1..2, batch: 1..2, use: [torch, custom:streamed]}
-- {dtype: float64, shared: false, n: 865..1728, nrhs: 3..16, batch: 1..2, use: [custom:streamed, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 865.., nrhs: 1..16, batch: 1..2, use: [torch, cusolver_looped]}
-- {dtype: float32, shared: false, n: 1217.., nrhs: 1..2, batch: 1..2, use: [torch, cusolver_looped]}
-- {dtype: float32, shared: false, n: 1217.., nrhs: 1..2, batch: 3..4, use: [custom:streamed, cusolver_looped, triangular]}
-- {dtype: float64, shared: false, n: 1729.., nrhs: 1..16, batch: 1..2, use: [torch, cusolver_looped]}
-- {dtype: float64, shared: false, n: 1729.., nrhs: 1..16, batch: 3..8, use: [cusolver_looped, custom:streamed, triangular]}
-- {n: 1..8, batch: 65.., use: [custom:spread, custom:packed, custom:streamed]}
-- {n: 1..8, nrhs: 65..256, batch: 5..16, use: [custom:spread, custom:packed, custom:streamed]}
-- {n: 1..32, nrhs: 17..64, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64], n: 1..32, nrhs: 257.., batch: 5..16, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: complex128, n: 1..48, nrhs: 65.., batch: 17..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], n: 1..64, nrhs: 65.., batch: 17..64, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [complex64, complex128], n: 1..432, nrhs: 257.., batch: 5..16, use: [custom:streamed, custom:spread, custom:packed]}
-- {n: 1..864, nrhs: 1..4, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {n: 1..864, nrhs: 1..64, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 1..864, nrhs: 65.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 9..48, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed]}
-- {n: 9..608, nrhs: 65..256, batch: 9..16, use: [custom:streamed, custom:spread, custom:packed]}
-- {n: 9..864, nrhs: 65..256, batch: 5..8, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64], n: 33..96, nrhs: 257.., batch: 5..16, use: [custom:streamed, custom:packed, custom:spread]}
-- {n: 33..864, nrhs: 17..64, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {n: 49..96, nrhs: 1..4, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {n: 49..96, nrhs: 3.., batch: 4097.., use: [custom:packed, custom:spread, triangular, custom:streamed, cublas_batched]}
-- {n: 49..96, nrhs: 5..16, batch: 513..4096, use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {n: 49..96, nrhs: 17.., batch: 65..4096, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: complex128, n: 49..208, nrhs: 65.., batch: 17..64, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], n: 65..96, nrhs: 65.., batch: 17..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64, complex64], n: 65..128, nrhs: 65.., batch: 33..64, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [float32, float64, complex64], n: 97..128, nrhs: 65.., batch: 17..32, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: complex64, n: 97..160, nrhs: 257.., batch: 129..512, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], n: 97..208, nrhs: 9..16, batch: 1025..4096, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], n: 97..208, nrhs: 9..16, batch: 4097.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex64, n: 97..208, nrhs: 9..256, batch: 513.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, n: 97..208, nrhs: 17..64, batch: 65..256, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], n: 97..208, nrhs: 17..256, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], n: 97..208, nrhs: 17..256, batch: 513.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, n: 97..208, nrhs: 65..256, batch: 65..256, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: complex64, n: 97..304, nrhs: 257.., batch: 65..128, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, n: 97..304, nrhs: 257.., batch: 65..512, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: [float32, float64], n: 97..304, nrhs: 257.., batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: [complex64, complex128], n: 97..304, nrhs: 257.., batch: 513.., use: [custom:spread, custom:packed, cublas_batched, custom:streamed, triangular]}
-- {dtype: [float32, float64], n: 97..608, nrhs: 257.., batch: 5..16, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, n: 97.., nrhs: 17..256, batch: 257.., use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: [float32, float64, complex64], n: 129..432, nrhs: 65.., batch: 17..64, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: complex64, n: 161..304, nrhs: 257.., batch: 129..512, use: [custom:packed, custom:spread, cublas_batched, custom:streamed, triangular]}
-- {dtype: complex128, n: 209..864, nrhs: 65.., batch: 17..64, use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: complex128, n: 209.., nrhs: 17..256, batch: 65..256, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: complex64, n: 209.., nrhs: 65..256, batch: 65.., use: [triangular, cublas_batched, custom:streamed]}
-- {n: 305.., nrhs: 257.., batch: 65.., use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: complex64, n: 433..608, nrhs: 257.., batch: 5..16, use: [custom:streamed, cublas_batched, cusolver_looped]}
-- {dtype: complex128, n: 433..608, nrhs: 257.., batch: 5..16, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: [float32, float64], n: 433..864, nrhs: 65..256, batch: 17..64, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: complex64, n: 433..864, nrhs: 65.., batch: 17..64, use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: float32, n: 433..864, nrhs: 257.., batch: 17..64, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, n: 433..864, nrhs: 257.., batch: 17..64, use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: [float32, float64, complex64], n: 609..864, nrhs: 65..256, batch: 9..16, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: complex128, n: 609..864, nrhs: 65..256, batch: 9..16, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: float32, n: 609..864, nrhs: 257.., batch: 5..16, use: [custom:streamed, cublas_batched, cusolver_looped]}
-- {dtype: [float64, complex64, complex128], n: 609..864, nrhs: 257.., batch: 5..16, use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: float32, n: 865..1216, nrhs: 1..2, batch: 1..64, use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1216, nrhs: 257.., batch: 1..2, use: [custom:streamed, torch]}
-- {dtype: float64, n: 865..1216, nrhs: 257.., batch: 3..4, use: [custom:streamed, cublas_batched, cusolver_looped]}
-- {dtype: [float64, complex64, complex128], n: 865..1728, nrhs: 1..16, batch: 3..8, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, n: 865..1728, nrhs: 3..4, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float64, n: 865..1728, nrhs: 17..256, batch: 1..64, use: [custom:streamed, torch]}
-- {dtype: complex64, n: 865..1728, nrhs: 17..256, batch: 1..64, use: [torch, custom:streamed]}
-- {n: 865..1728, nrhs: 257.., batch: 5..64, use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: [float64, complex64, complex128], n: 865.., nrhs: 1..16, batch: 9..64, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, n: 865.., nrhs: 3..256, batch: 2..64, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, n: 865.., nrhs: 5..256, batch: 1, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 865.., nrhs: 17..256, batch: 1..16, use: [torch, cusolver_looped]}
-- {dtype: complex128, n: 865.., nrhs: 17..256, batch: 17..64, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: complex128, n: 865.., nrhs: 257.., batch: 1..2, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 865.., nrhs: 257.., batch: 3..4, use: [custom:streamed, cublas_batched, cusolver_looped]}
-- {dtype: [complex64, complex128], n: 865.., nrhs: 257.., batch: 3..4, use: [cublas_batched, cusolver_looped, cupy]}
-- {dtype: float32, n: 1217..1728, nrhs: 257.., batch: 1..2, use: [custom:streamed, torch]}
-- {dtype: float64, n: 1217..1728, nrhs: 257.., batch: 1..2, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 1217.., nrhs: 1..2, batch: 5..64, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex64, n: 1217.., nrhs: 257.., batch: 1..2, use: [custom:streamed, cusolver_looped, torch]}
-- {dtype: float64, n: 1217.., nrhs: 257.., batch: 3..4, use: [cusolver_looped, cublas_batched, cupy]}
-- {dtype: [complex64, complex128], n: 1729.., nrhs: 1..16, batch: 3..8, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, n: 1729.., nrhs: 3..4, batch: 1, use: [torch, custom:streamed]}
-- {dtype: [float64, complex64], n: 1729.., nrhs: 17..256, batch: 1..16, use: [torch, cusolver_looped]}
-- {dtype: [float64, complex64], n: 1729.., nrhs: 17..256, batch: 17..64, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], n: 1729.., nrhs: 257.., batch: 1..2, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 1729.., nrhs: 257.., batch: 5..16, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: float64, n: 1729.., nrhs: 257.., batch: 5..16, use: [cusolver_looped, cublas_batched, triangular]}
-- {dtype: [complex64, complex128], n: 1729.., nrhs: 257.., batch: 5..64, use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: [float32, float64], n: 1729.., nrhs: 257.., batch: 17..64, use: [cublas_batched, triangular, custom:streamed]}
-- {shared: true, n: 1..864, nrhs: 5..16, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: true, n: 9..48, nrhs: 1..16, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: true, n: 9..48, nrhs: 17.., batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed]}
-- {shared: true, n: 49..96, nrhs: 1..2, batch: 4097.., use: [custom:spread, custom:packed, triangular, custom:streamed, cublas_batched]}
-- {shared: true, n: 49..96, nrhs: 1..4, batch: 1025..4096, use: [custom:spread, custom:packed, custom:streamed, triangular, cusolver_looped]}
-- {shared: true, n: 49..96, nrhs: 5..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 97..208, nrhs: 1..8, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 97..208, nrhs: 1..8, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: complex128, shared: true, n: 97..208, nrhs: 1..16, batch: 513..2048, use: [custom:streamed, triangular, cusolver_looped]}
-- {dtype: [float32, float64, complex64], shared: true, n: 97..208, nrhs: 9..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64], shared: true, n: 97..208, nrhs: 9..16, batch: 513..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: complex128, shared: true, n: 97..432, nrhs: 1..16, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex128, shared: true, n: 97.., nrhs: 1..16, batch: 2049.., use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: complex64, shared: true, n: 209..304, nrhs: 1..16, batch: 513.., use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64], shared: true, n: 209..864, nrhs: 1..256, batch: 65.., use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex128, shared: true, n: 209.., nrhs: 1..16, batch: 513..2048, use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: complex64, shared: true, n: 209.., nrhs: 1..64, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex64, shared: true, n: 209.., nrhs: 17..64, batch: 513.., use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex64, shared: true, n: 305.., nrhs: 1..16, batch: 513.., use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: complex128, shared: true, n: 433..864, nrhs: 1..16, batch: 65..256, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex128, shared: true, n: 433..864, nrhs: 1..16, batch: 257..512, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: [float64, complex64, complex128], shared: true, n: 865.., nrhs: 1..16, batch: 1..2, use: [custom:streamed, triangular, cusolver_looped]}
-- {dtype: complex128, shared: true, n: 865.., nrhs: 1..16, batch: 65..128, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64], shared: true, n: 865.., nrhs: 1..16, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex128, shared: true, n: 865.., nrhs: 1..16, batch: 129..512, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: [float32, float64], shared: true, n: 865.., nrhs: 1..16, batch: 513.., use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: [float32, float64], shared: true, n: 865.., nrhs: 17..256, batch: 65.., use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: true, n: 1217.., nrhs: 1..2, batch: 1..4, use: [custom:streamed, triangular, cusolver_looped]}
-- {dtype: float64, shared: true, n: 1729.., nrhs: 1..16, batch: 3..8, use: [custom:streamed, triangular, cusolver_looped]}
+- {dtype: [complex64, complex128], shared: false, n: 865.., batch: 2, use: [cusolver_looped, custom:streamed, triangular]}
+- {dtype: [float32, float64], shared: false, n: 1729.., nrhs: 1, batch: 2..8, use: [cusolver_looped, custom:streamed, triangular]}
+- {dtype: [float32, float64, complex64], shared: false, n: 33..48, nrhs: 2.., batch: 1..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: [float32, float64], n: 305..432, nrhs: 1..256, use: [custom:streamed, triangular, cublas_batched, torch]}
+- {shared: true, n: 865.., nrhs: 1..16, batch: 513.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: [float64, complex64, complex128], shared: true, n: 1..96, batch: 2049.., use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
+- {dtype: complex128, shared: true, nrhs: 1..16, batch: 2049.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: complex64, n: 209..608, nrhs: 65.., batch: 65.., use: [custom:packed, custom:spread, triangular, cublas_batched, custom:streamed]}
+- {shared: false, n: 5..48, batch: 129.., use: [custom:packed, custom:spread, custom:streamed]}
+- {dtype: complex128, n: 129..608, nrhs: 17.., batch: 257.., use: [cublas_batched, triangular, custom:streamed]}
+- {dtype: complex64, nrhs: 65.., batch: 1, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {n: 65..864, nrhs: 1..64, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [complex64, complex128], n: 1..608, batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {n: 65.., nrhs: 17..32, batch: 17..1024, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {dtype: [complex64, complex128], n: 609.., nrhs: 257.., batch: 3.., use: [cublas_batched, triangular, custom:streamed]}
+- {dtype: [float32, float64, complex64], shared: true, n: 65..608, nrhs: 1..32, batch: 1..1024, use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float64, complex64, complex128], shared: true, n: 305.., nrhs: 1..16, batch: 257.., use: [triangular, custom:streamed, cublas_batched]}
+- {shared: false, n: 1217.., nrhs: 1..4, batch: 1, use: [triangular, torch]}
+- {dtype: [complex64, complex128], n: 865.., nrhs: 17.., batch: 2..16, use: [cusolver_looped, custom:streamed, cublas_batched]}
+- {dtype: complex128, n: 433.., nrhs: 33.., batch: 9.., use: [cublas_batched, custom:streamed, triangular]}
+- {dtype: [float32, float64], n: 65..1728, nrhs: 2..256, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64], n: 97..864, batch: 5..16, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float64, complex64, complex128], n: 305.., nrhs: 129.., batch: 17.., use: [cublas_batched, triangular, custom:streamed]}
+- {n: 33..864, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {shared: true, nrhs: 1..16, batch: 1..512, use: [custom:streamed, custom:spread, custom:packed]}
+- {shared: false, n: 49..864, nrhs: 1..2, use: [custom:streamed, custom:packed, custom:spread]}
+- {dtype: complex128, n: 1..160, nrhs: 9.., batch: 1..128, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float64, complex64, complex128], n: 33.., batch: 1, use: [torch]}
+- {dtype: [float64, complex64, complex128], n: 1729.., nrhs: 17..1024, batch: 1..16, use: [cusolver_looped, triangular, cublas_batched]}
+- {dtype: float64, n: 1217.., batch: 1..4, use: [cusolver_looped, cupy, custom:streamed]}
+- {dtype: [float32, float64, complex64], n: 33..608, nrhs: 9.., batch: 1..512, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
+- {n: 5..96, nrhs: 5.., batch: 2.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {n: 609.., nrhs: 257.., batch: 5.., use: [cublas_batched, triangular, custom:streamed]}
+- {shared: false, n: 65.., nrhs: 1..8, use: [custom:streamed, torch]}
+- {dtype: complex128, n: 1..608, nrhs: 17.., batch: 33.., use: [custom:spread, custom:packed, cublas_batched, custom:streamed, triangular]}
+- {use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular, torch]}

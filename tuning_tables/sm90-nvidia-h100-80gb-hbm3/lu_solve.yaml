@@ -11,180 +11,40 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: [float32, float64, complex64], adjoint: false, shared: false, n: 49..64, nrhs: 2..4, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], adjoint: false, shared: false, n: 65..160, nrhs: 2, batch: 65.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, adjoint: false, shared: false, n: 161..208, nrhs: 2, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, torch]}
-- {dtype: [float64, complex64], adjoint: false, shared: false, n: 161..208, nrhs: 2, batch: 65.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], adjoint: false, shared: false, n: 161..208, nrhs: 3..4, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, torch]}
-- {dtype: complex64, adjoint: false, shared: false, n: 161..208, nrhs: 3..4, batch: 65.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, adjoint: false, shared: false, n: 1217..1728, nrhs: 1, batch: 1, use: [torch]}
-- {dtype: float32, adjoint: false, n: 1729.., nrhs: 1, batch: 1, use: [torch, custom:streamed]}
-- {dtype: float64, adjoint: false, n: 1729.., nrhs: 1..4, batch: 1, use: [torch, custom:streamed]}
-- {dtype: float32, adjoint: false, n: 1729.., nrhs: 2..4, batch: 1, use: [custom:streamed, torch]}
-- {shared: false, n: 13..64, nrhs: 5..16, batch: 17..64, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {shared: false, n: 33..48, nrhs: 1, batch: 65..512, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 33..48, nrhs: 1, batch: 513..4096, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 33..48, nrhs: 1, batch: 513..4096, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {shared: false, n: 33..48, nrhs: 2..4, batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {shared: false, n: 33..48, nrhs: 2..16, batch: 513..4096, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 33..48, nrhs: 5..16, batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 49..64, nrhs: 3..16, batch: 65..1024, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 49..64, nrhs: 5..8, batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 49..96, nrhs: 5..8, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 49..208, nrhs: 1, batch: 65.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: complex128, shared: false, n: 49..208, nrhs: 1..2, batch: 65.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 49..208, nrhs: 9..16, batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65..96, nrhs: 5..8, batch: 65..256, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65..96, nrhs: 5..8, batch: 257..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {shared: false, n: 65..128, nrhs: 5..16, batch: 17..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65..160, nrhs: 3..4, batch: 65.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 97..160, nrhs: 5..8, batch: 65.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 129..160, nrhs: 5..16, batch: 17..64, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 129..160, nrhs: 5..16, batch: 17..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 161..208, nrhs: 1..4, batch: 1..16, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {shared: false, n: 161..208, nrhs: 1..16, batch: 17..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 161..208, nrhs: 5..8, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 161..208, nrhs: 5..64, batch: 1..8, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 161..208, nrhs: 5..64, batch: 9..16, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, torch]}
-- {dtype: [float32, float64], shared: false, n: 209..304, nrhs: 65..256, batch: 65.., use: [custom:streamed, triangular, torch]}
-- {dtype: complex128, shared: false, n: 209..608, nrhs: 17..64, batch: 65..128, use: [custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 209..608, nrhs: 17..64, batch: 129.., use: [torch]}
-- {dtype: complex128, shared: false, n: 209.., nrhs: 1..16, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 209.., nrhs: 1..64, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 305.., nrhs: 65..256, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 609.., nrhs: 17..64, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 1217..1728, nrhs: 1, batch: 1, use: [custom:streamed, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 1217..1728, nrhs: 1, batch: 1, use: [custom:streamed, torch]}
-- {n: 1..12, nrhs: 1..64, batch: 1..64, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {n: 1..32, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {n: 1..32, nrhs: 65.., batch: 1..16, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {n: 1..48, nrhs: 65.., batch: 17..64, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {n: 13..48, nrhs: 1..64, batch: 1..16, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], n: 13..64, nrhs: 17..64, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {n: 13..160, nrhs: 1..4, batch: 17..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [complex64, complex128], n: 13..208, nrhs: 17..64, batch: 17..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 13..208, nrhs: 17..64, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {n: 33..48, batch: 4097.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 33..48, nrhs: 5.., batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float64, complex64, complex128], n: 33..48, nrhs: 17.., batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {n: 33..48, nrhs: 17.., batch: 513..4096, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 33..96, nrhs: 257.., batch: 5..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [complex64, complex128], n: 33..432, nrhs: 257.., batch: 5..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 33..608, nrhs: 65..256, batch: 5..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 33..864, nrhs: 65.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: complex128, n: 49..64, nrhs: 3.., batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: complex128, n: 49..64, nrhs: 17.., batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 49..64, nrhs: 65.., batch: 17..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 49..96, nrhs: 9..16, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 49..96, nrhs: 17..256, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 49..160, nrhs: 1..64, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [complex64, complex128], n: 49..208, nrhs: 1..64, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], n: 49..208, nrhs: 17..256, batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [complex64, complex128], n: 49..208, nrhs: 65.., batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: complex64, n: 49..208, nrhs: 257.., batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [complex64, complex128], n: 49..304, nrhs: 65.., batch: 17..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 49..304, nrhs: 257.., batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: complex64, n: 49..304, nrhs: 257.., batch: 513.., use: [custom:packed, custom:spread, triangular, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 49..304, nrhs: 257.., batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, triangular, torch]}
-- {dtype: [float32, float64], n: 65..96, nrhs: 65.., batch: 17..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 65..96, nrhs: 65.., batch: 33..64, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 65..128, nrhs: 17..64, batch: 17..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: complex128, n: 65..208, nrhs: 3.., batch: 65.., use: [custom:packed, custom:spread, custom:streamed, triangular, torch]}
-- {dtype: [float32, float64, complex64], n: 97..208, nrhs: 9..256, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, triangular, torch]}
-- {dtype: [float32, float64], n: 97..432, nrhs: 65.., batch: 17..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 97..864, nrhs: 257.., batch: 5..16, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 129..208, nrhs: 17..64, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, torch]}
-- {dtype: complex64, n: 209..304, nrhs: 65..256, batch: 65..128, use: [custom:streamed, triangular, torch]}
-- {dtype: complex64, n: 209..304, nrhs: 65..256, batch: 129.., use: [triangular, torch]}
-- {dtype: complex64, n: 209..304, nrhs: 65.., batch: 33..64, use: [custom:streamed, triangular, torch]}
-- {dtype: complex64, n: 209..304, nrhs: 257.., batch: 65..512, use: [triangular, torch]}
-- {dtype: complex128, n: 209..432, nrhs: 65.., batch: 33..64, use: [triangular, torch]}
-- {dtype: complex128, n: 209..864, nrhs: 17..64, batch: 1, use: [custom:streamed, torch]}
-- {n: 209..1216, nrhs: 1..16, batch: 1, use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 209..1728, nrhs: 17..64, batch: 1, use: [custom:streamed, torch]}
-- {n: 209.., nrhs: 1..64, batch: 2..64, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 209.., nrhs: 65.., batch: 65.., use: [torch]}
-- {dtype: complex128, n: 305..432, nrhs: 65..256, batch: 17..32, use: [custom:streamed, torch]}
-- {dtype: complex64, n: 305..432, nrhs: 65.., batch: 17..64, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 305..432, nrhs: 257.., batch: 17..32, use: [torch]}
-- {dtype: float32, n: 305..608, nrhs: 257.., batch: 65.., use: [custom:streamed, triangular, torch]}
-- {dtype: [float64, complex64], n: 305..1728, nrhs: 257.., batch: 65.., use: [triangular, torch]}
-- {dtype: [complex64, complex128], n: 433..864, nrhs: 257.., batch: 5..8, use: [custom:streamed, torch]}
-- {dtype: complex64, n: 433..864, nrhs: 257.., batch: 9..16, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 433..864, nrhs: 257.., batch: 9..16, use: [torch]}
-- {dtype: float32, n: 433..864, nrhs: 257.., batch: 17..64, use: [custom:streamed, triangular, torch]}
-- {dtype: float64, n: 433..1728, nrhs: 257.., batch: 17..64, use: [triangular, torch]}
-- {dtype: [complex64, complex128], n: 433..1728, nrhs: 257.., batch: 17..64, use: [torch]}
-- {dtype: [float32, float64, complex64], n: 433.., nrhs: 65..256, batch: 17..64, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 433.., nrhs: 65..256, batch: 17..64, use: [torch]}
-- {dtype: [float32, float64, complex64], n: 609..864, nrhs: 65..256, batch: 5..16, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 609..864, nrhs: 65..256, batch: 9..16, use: [torch]}
-- {dtype: float32, n: 609..1728, nrhs: 257.., batch: 65.., use: [triangular, torch]}
-- {dtype: complex128, n: 609.., nrhs: 65..256, batch: 5..8, use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1216, nrhs: 257.., batch: 1, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 865..1728, nrhs: 17..64, batch: 1, use: [torch]}
-- {dtype: [float32, float64, complex64], n: 865..1728, nrhs: 65..256, batch: 1, use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1728, nrhs: 65..256, batch: 9..16, use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1728, nrhs: 65.., batch: 2..8, use: [custom:streamed, torch]}
-- {dtype: float32, n: 865..1728, nrhs: 257.., batch: 9..16, use: [custom:streamed, triangular, torch]}
-- {dtype: float32, n: 865..1728, nrhs: 257.., batch: 17..64, use: [triangular, torch]}
-- {dtype: complex128, n: 865.., nrhs: 65.., batch: 1..2, use: [torch]}
-- {dtype: complex128, n: 865.., nrhs: 65.., batch: 3..4, use: [cusolver_looped, torch]}
-- {dtype: complex128, n: 865.., nrhs: 65.., batch: 9..16, use: [torch]}
-- {dtype: complex128, n: 865.., nrhs: 257.., batch: 5..8, use: [cusolver_looped, torch]}
-- {dtype: [float64, complex64], n: 865.., nrhs: 257.., batch: 9..16, use: [torch]}
-- {n: 1217..1728, nrhs: 2..16, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float32, n: 1217..1728, nrhs: 257.., batch: 1, use: [custom:streamed, torch]}
-- {dtype: float64, n: 1217..1728, nrhs: 257.., batch: 1, use: [torch]}
-- {dtype: complex64, n: 1217..1728, nrhs: 257.., batch: 1, use: [custom:streamed, torch]}
-- {dtype: complex64, n: 1729.., nrhs: 1..64, batch: 1, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 1729.., nrhs: 1..64, batch: 1, use: [torch, custom:streamed]}
-- {dtype: float32, n: 1729.., nrhs: 5..64, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float64, n: 1729.., nrhs: 5..64, batch: 1, use: [torch, custom:streamed]}
-- {dtype: float64, n: 1729.., nrhs: 65..256, batch: 3..4, use: [cusolver_looped, custom:streamed, torch]}
-- {dtype: float64, n: 1729.., nrhs: 65..256, batch: 5..16, use: [custom:streamed, torch]}
-- {dtype: complex64, n: 1729.., nrhs: 65..256, batch: 9..16, use: [custom:streamed, cusolver_looped, torch]}
-- {dtype: float64, n: 1729.., nrhs: 65.., batch: 1..2, use: [torch]}
-- {dtype: complex64, n: 1729.., nrhs: 65.., batch: 1..8, use: [custom:streamed, cusolver_looped, torch]}
-- {dtype: float32, n: 1729.., nrhs: 65.., batch: 1..16, use: [custom:streamed, torch]}
-- {dtype: float64, n: 1729.., nrhs: 257.., batch: 3..8, use: [torch]}
-- {dtype: [float64, complex64, complex128], n: 1729.., nrhs: 257.., batch: 17..64, use: [torch]}
-- {dtype: float32, n: 1729.., nrhs: 257.., batch: 17.., use: [custom:streamed, triangular, torch]}
-- {dtype: [float64, complex64], n: 1729.., nrhs: 257.., batch: 65.., use: [torch]}
-- {shared: true, n: 13..160, nrhs: 5..16, batch: 17..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: true, n: 33..48, nrhs: 1..4, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: true, n: 33..48, nrhs: 1..16, batch: 513..4096, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [float64, complex64, complex128], shared: true, n: 33..48, nrhs: 5..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 49..64, nrhs: 1..16, batch: 513..1024, use: [custom:spread, custom:streamed, custom:packed]}
-- {dtype: complex128, shared: true, n: 49..64, nrhs: 3..16, batch: 65..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: complex128, shared: true, n: 49..208, nrhs: 1..2, batch: 65..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: complex128, shared: true, n: 49..208, nrhs: 1..2, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64, complex64], shared: true, n: 49..208, nrhs: 1..8, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64, complex64], shared: true, n: 49..208, nrhs: 1..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 65..160, nrhs: 1..16, batch: 513..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {shared: true, n: 161..208, nrhs: 1..16, batch: 17..64, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64, complex64], shared: true, n: 161..208, nrhs: 1..16, batch: 513..1024, use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64], shared: true, n: 161..208, nrhs: 1..64, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: true, n: 209..304, nrhs: 65..256, batch: 65.., use: [custom:streamed, triangular, torch]}
-- {dtype: complex128, shared: true, n: 209..432, nrhs: 1..16, batch: 513..1024, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex128, shared: true, n: 209..432, nrhs: 1..64, batch: 65..128, use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 209..432, nrhs: 1..64, batch: 129..256, use: [torch, custom:streamed]}
-- {dtype: complex128, shared: true, n: 209..608, nrhs: 17..64, batch: 513.., use: [torch]}
-- {dtype: complex128, shared: true, n: 209..864, nrhs: 1..64, batch: 257..512, use: [torch, custom:streamed]}
+- {shared: true, n: 1..64, nrhs: 1..16, batch: 513..8192, use: [custom:spread, custom:packed, custom:streamed]}
+- {dtype: [float32, float64], adjoint: false, shared: false, n: 65..96, nrhs: 3.., batch: 257.., use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: complex128, n: 209..304, nrhs: 65.., batch: 33.., use: [triangular, torch]}
+- {dtype: complex128, n: 865.., nrhs: 65.., batch: 3..8, use: [cusolver_looped, torch]}
+- {dtype: float64, n: 433..1728, nrhs: 257.., batch: 17.., use: [triangular, torch]}
+- {n: 5..64, nrhs: 3.., batch: 513.., use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {n: 65..208, nrhs: 17.., batch: 33.., use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: float32, shared: true, n: 865.., nrhs: 1..16, batch: 513.., use: [triangular, custom:streamed, cublas_batched]}
 - {dtype: complex128, shared: true, n: 209.., nrhs: 1..16, batch: 1025.., use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: [float64, complex64], shared: true, n: 209.., nrhs: 1..64, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 209.., nrhs: 1..256, batch: 65.., use: [custom:streamed, triangular, torch]}
-- {dtype: [float64, complex64], shared: true, n: 305.., nrhs: 65..256, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 433.., nrhs: 1..16, batch: 513..1024, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: complex128, shared: true, n: 433.., nrhs: 1..64, batch: 65..256, use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 609.., nrhs: 17..64, batch: 513.., use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 865.., nrhs: 1..16, batch: 257..512, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: complex128, shared: true, n: 865.., nrhs: 17..64, batch: 257..512, use: [custom:streamed, torch]}
-- {shared: true, n: 1217..1728, nrhs: 1, batch: 1, use: [custom:streamed, triangular, cusolver_looped]}
-- {dtype: [float32, float64], adjoint: true, shared: false, n: 49..64, nrhs: 3..4, batch: 65.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: complex64, adjoint: true, shared: false, n: 49..64, nrhs: 3..4, batch: 65.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], adjoint: true, shared: false, n: 49..208, nrhs: 2, batch: 65.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], adjoint: true, shared: false, n: 161..208, nrhs: 3..4, batch: 65.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, adjoint: true, shared: false, n: 1217..1728, nrhs: 1, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float32, adjoint: true, n: 1729.., nrhs: 1..4, batch: 1, use: [torch, custom:streamed]}
-- {dtype: float64, adjoint: true, n: 1729.., nrhs: 1..4, batch: 1, use: [custom:streamed, torch]}
+- {dtype: complex128, n: 865.., nrhs: 17.., batch: 1, use: [torch]}
+- {dtype: [complex64, complex128], batch: 3..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: complex128, n: 65..304, nrhs: 17.., batch: 257.., use: [torch]}
+- {dtype: float64, n: 1729.., nrhs: 17.., batch: 1, use: [torch]}
+- {dtype: complex128, n: 609.., nrhs: 65.., batch: 17.., use: [torch]}
+- {dtype: complex128, n: 433..864, nrhs: 257.., batch: 3.., use: [torch]}
+- {dtype: [float32, float64], shared: false, n: 1729.., nrhs: 1..4, batch: 1, use: [torch]}
+- {dtype: [float32, float64], shared: false, n: 65..1216, nrhs: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: complex64, n: 433.., nrhs: 1..256, use: [custom:streamed, torch]}
+- {dtype: [float32, float64], n: 1..864, nrhs: 17.., batch: 17.., use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: float64, n: 1217.., nrhs: 257.., batch: 1..8, use: [torch]}
+- {dtype: complex64, n: 65..608, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: complex128, n: 129.., nrhs: 1..64, batch: 1..128, use: [custom:streamed, torch]}
+- {dtype: complex128, n: 129..432, nrhs: 1..32, batch: 1..8192, use: [custom:streamed, triangular, torch]}
+- {dtype: [float32, float64], n: 1729.., nrhs: 1025.., batch: 2.., use: [triangular, torch]}
+- {n: 865..1728, nrhs: 257.., batch: 9.., use: [triangular, torch]}
+- {dtype: float64, n: 1729.., nrhs: 17.., batch: 1..4, use: [cusolver_looped, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 1217.., nrhs: 1..16, batch: 1, use: [torch]}
+- {dtype: complex128, n: 865.., nrhs: 33.., use: [torch]}
+- {dtype: [float32, float64], n: 97..1728, nrhs: 257.., batch: 5.., use: [custom:packed, custom:spread, custom:streamed, triangular, torch]}
+- {dtype: [float32, float64], n: 305.., nrhs: 1..256, use: [custom:streamed, torch]}
+- {n: 33..608, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 49.., nrhs: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: complex128, n: 65.., nrhs: 33.., batch: 33.., use: [torch]}
+- {dtype: complex128, shared: true, n: 161.., nrhs: 1..16, batch: 257.., use: [triangular, custom:streamed, cublas_batched]}
+- {shared: true, nrhs: 1..16, batch: 1..1024, use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float64, complex64, complex128], n: 209.., nrhs: 129.., batch: 5.., use: [custom:spread, custom:packed, torch]}
+- {use: [custom:spread, custom:packed, custom:streamed, torch]}

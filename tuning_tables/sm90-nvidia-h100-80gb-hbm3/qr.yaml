@@ -11,24 +11,8 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: float64, mode: [reduced, complete], n: 33..48, batch: 33..128, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {mode: [reduced, complete], n: 33..64, batch: 129.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float64, mode: [reduced, complete], n: 1729.., batch: 1, use: [torch]}
-- {dtype: float64, mode: [reduced, complete], n: 1729.., batch: 2..16, use: [cusolver_looped, torch]}
-- {n: 1..32, batch: 1..512, use: [custom:spread, custom:packed, torch]}
-- {n: 1..32, batch: 513.., use: [custom:packed, custom:spread, cublas_batched, torch]}
-- {dtype: float64, n: 33..48, batch: 1..32, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: complex64, n: 33..48, batch: 1..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 33..96, batch: 1..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: complex128, n: 33..96, batch: 1..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float64, complex64], n: 49..96, batch: 1..128, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {n: 65.., batch: 129.., use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {n: 97..1728, batch: 1..128, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, n: 1729.., batch: 1..128, use: [custom:blocked, torch]}
-- {dtype: [complex64, complex128], n: 1729.., batch: 1..128, use: [custom:blocked, torch]}
-- {dtype: float64, n: 1729.., batch: 17..128, use: [custom:blocked, torch]}
-- {dtype: float64, mode: r, n: 33..48, batch: 33..128, use: [custom:blocked, custom:spread, custom:packed, cublas_batched, torch]}
-- {dtype: float32, mode: r, n: 33..64, batch: 129.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float64, mode: r, n: 33..64, batch: 129.., use: [custom:blocked, custom:packed, custom:spread, cublas_batched, torch]}
-- {dtype: [complex64, complex128], mode: r, n: 33..64, batch: 129.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float64, mode: r, n: 1729.., batch: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], n: 1..32, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: float32, n: 17.., batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: float64, mode: [reduced, complete], n: 1729.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: complex128, n: 865.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {use: [custom:packed, custom:spread, custom:blocked, torch]}

@@ -11,187 +11,42 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: [complex64, complex128], shared: false, n: 33..48, nrhs: 1, batch: 1025.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 33..48, nrhs: 1..2, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 33..48, nrhs: 1..16, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 33..48, nrhs: 3..16, batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {shared: false, n: 49..64, nrhs: 3..4, batch: 65.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {shared: false, n: 49..64, nrhs: 5..16, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {shared: false, n: 49..96, nrhs: 1..2, batch: 65.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 49..96, nrhs: 5..16, batch: 513.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {shared: false, n: 65..96, nrhs: 3..4, batch: 65.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 65..96, nrhs: 5..8, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 65..96, nrhs: 5..8, batch: 513.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 65..96, nrhs: 9..16, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 65..96, nrhs: 9..16, batch: 513.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 97..208, nrhs: 9..16, batch: 65..512, use: [custom:streamed, torch]}
-- {dtype: complex64, shared: false, n: 97..208, nrhs: 9..16, batch: 65.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 97..208, nrhs: 9..16, batch: 513.., use: [torch]}
-- {dtype: [float64, complex64], shared: false, n: 97..208, nrhs: 65..256, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float64, complex64], shared: false, n: 97..432, nrhs: 65..256, batch: 513.., use: [custom:spread, custom:packed, torch]}
-- {dtype: complex128, shared: false, n: 97..608, nrhs: 17..64, batch: 257.., use: [torch]}
-- {shared: false, n: 97.., nrhs: 1..8, batch: 65.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 97.., nrhs: 9..16, batch: 65.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 97.., nrhs: 17..64, batch: 65.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 97.., nrhs: 65..256, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 97.., nrhs: 65..256, batch: 65.., use: [torch]}
-- {dtype: complex128, shared: false, n: 161..608, nrhs: 17..64, batch: 129..256, use: [torch]}
-- {dtype: [complex64, complex128], shared: false, n: 209.., nrhs: 9..16, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: [float64, complex64], shared: false, n: 433..1728, nrhs: 65..256, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 609.., nrhs: 17..64, batch: 65.., use: [custom:streamed, torch]}
-- {n: 1..32, batch: 1..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 1..32, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [complex64, complex128], n: 1..32, batch: 65.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 33..48, nrhs: 1..16, batch: 2..64, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float64, n: 33..48, batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [complex64, complex128], n: 33..48, nrhs: 2.., batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [complex64, complex128], n: 33..48, nrhs: 17.., batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 33..48, nrhs: 17.., batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 33..96, nrhs: 1..4, batch: 1, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [complex64, complex128], n: 33..96, nrhs: 1..16, batch: 2..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [complex64, complex128], n: 33..96, nrhs: 1..64, batch: 1, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 33..96, nrhs: 5..64, batch: 1, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 33..96, nrhs: 17..64, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 33..96, nrhs: 65.., batch: 17..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 33..96, nrhs: 65.., batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 33..96, nrhs: 257.., batch: 5..16, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [complex64, complex128], n: 33..208, nrhs: 65.., batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [complex64, complex128], n: 33..304, nrhs: 65.., batch: 17..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [complex64, complex128], n: 33..432, nrhs: 257.., batch: 5..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 33..608, nrhs: 65..256, batch: 5..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 33..608, nrhs: 65.., batch: 17..64, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {n: 33..864, nrhs: 65.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 33..1728, nrhs: 17..64, batch: 2..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 49..64, nrhs: 5..16, batch: 513.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 49..96, nrhs: 1..16, batch: 2, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: [float32, float64], n: 49..96, nrhs: 1..16, batch: 3..64, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {n: 49..96, nrhs: 17.., batch: 65.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {n: 97..128, nrhs: 17..64, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: complex128, n: 97..160, nrhs: 17..64, batch: 129..256, use: [custom:streamed, torch]}
-- {dtype: complex64, n: 97..208, nrhs: 257.., batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: complex128, n: 97..208, nrhs: 257.., batch: 65..512, use: [torch]}
-- {dtype: float64, n: 97..208, nrhs: 257.., batch: 65.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [complex64, complex128], n: 97..208, nrhs: 257.., batch: 513.., use: [custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 97..432, nrhs: 65.., batch: 17..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: complex128, n: 97..608, nrhs: 17..64, batch: 65..128, use: [custom:streamed, torch]}
-- {dtype: [float32, float64], n: 97..608, nrhs: 257.., batch: 5..16, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, torch]}
-- {dtype: float32, n: 97..608, nrhs: 257.., batch: 65.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {n: 97..864, nrhs: 1..64, batch: 1, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {n: 97..1728, nrhs: 1..16, batch: 2..64, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {n: 129..1728, nrhs: 17..64, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: complex64, n: 209..304, nrhs: 65.., batch: 33..64, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 209..304, nrhs: 65.., batch: 33..64, use: [torch]}
-- {dtype: [float64, complex64], n: 209..304, nrhs: 257.., batch: 65..128, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 209..304, nrhs: 257.., batch: 65..128, use: [torch]}
-- {dtype: [float64, complex64], n: 209..432, nrhs: 65..256, batch: 65..128, use: [custom:streamed, torch]}
-- {dtype: [float64, complex64], n: 209..432, nrhs: 65..256, batch: 129..512, use: [torch]}
-- {dtype: [float64, complex64, complex128], n: 209.., nrhs: 257.., batch: 129.., use: [torch]}
-- {dtype: complex64, n: 305..432, nrhs: 257.., batch: 33..64, use: [custom:streamed, torch]}
-- {dtype: complex64, n: 305..608, nrhs: 65..256, batch: 33..64, use: [custom:streamed, torch]}
-- {dtype: complex64, n: 305..608, nrhs: 65.., batch: 17..32, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 305..608, nrhs: 65.., batch: 17..64, use: [torch]}
-- {dtype: [float64, complex64, complex128], n: 305.., nrhs: 257.., batch: 65..128, use: [torch]}
-- {dtype: float64, n: 433..608, nrhs: 65..256, batch: 17..64, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 433..608, nrhs: 257.., batch: 5..8, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: complex128, n: 433..608, nrhs: 257.., batch: 9..16, use: [cublas_batched, torch]}
-- {dtype: float64, n: 433..608, nrhs: 257.., batch: 17..64, use: [torch]}
-- {dtype: complex64, n: 433..608, nrhs: 257.., batch: 33..64, use: [torch]}
-- {dtype: complex64, n: 433..864, nrhs: 257.., batch: 5..16, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: complex128, n: 609..864, nrhs: 65..256, batch: 5..8, use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 609..864, nrhs: 65..256, batch: 5..16, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 609..864, nrhs: 65..256, batch: 9..16, use: [torch]}
-- {dtype: [float32, float64], n: 609..864, nrhs: 257.., batch: 5..8, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: complex128, n: 609..864, nrhs: 257.., batch: 5..16, use: [cublas_batched, torch]}
-- {dtype: float32, n: 609..864, nrhs: 257.., batch: 9..16, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: float64, n: 609..864, nrhs: 257.., batch: 9..16, use: [cublas_batched, torch]}
-- {dtype: float32, n: 609..1216, nrhs: 257.., batch: 17.., use: [torch]}
-- {dtype: [float32, float64, complex64], n: 609..1728, nrhs: 65..256, batch: 17..64, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 609.., nrhs: 65..256, batch: 17..64, use: [torch]}
-- {dtype: [float64, complex64, complex128], n: 609.., nrhs: 257.., batch: 17..64, use: [torch]}
-- {dtype: [float32, float64], n: 865..1216, nrhs: 1..2, batch: 1, use: [torch, custom:streamed]}
-- {dtype: [complex64, complex128], n: 865..1216, nrhs: 1..64, batch: 1, use: [torch, custom:streamed]}
-- {dtype: [float32, float64], n: 865..1216, nrhs: 3..64, batch: 1, use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1216, nrhs: 65..256, batch: 5..8, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1216, nrhs: 65.., batch: 1..4, use: [custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1216, nrhs: 257.., batch: 5..8, use: [cublas_batched, custom:streamed, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1728, nrhs: 65..256, batch: 9..16, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: [float32, float64, complex64], n: 865..1728, nrhs: 257.., batch: 9..16, use: [cublas_batched, torch]}
-- {dtype: complex128, n: 865.., nrhs: 65..256, batch: 3..4, use: [custom:streamed, torch]}
-- {dtype: complex128, n: 865.., nrhs: 65..256, batch: 5..16, use: [torch]}
-- {dtype: complex128, n: 865.., nrhs: 65.., batch: 1..2, use: [torch]}
-- {dtype: complex128, n: 865.., nrhs: 257.., batch: 3..16, use: [cublas_batched, torch]}
-- {dtype: float32, n: 1217..1728, nrhs: 65..256, batch: 1, use: [torch]}
-- {dtype: [float32, float64], n: 1217..1728, nrhs: 65..256, batch: 2..8, use: [custom:streamed, torch]}
-- {dtype: float64, n: 1217..1728, nrhs: 65.., batch: 1, use: [torch]}
-- {dtype: float32, n: 1217..1728, nrhs: 257.., batch: 1..4, use: [custom:streamed, torch]}
-- {dtype: float64, n: 1217..1728, nrhs: 257.., batch: 2, use: [torch]}
-- {dtype: float64, n: 1217..1728, nrhs: 257.., batch: 3..4, use: [cublas_batched, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 1217..1728, nrhs: 257.., batch: 5..8, use: [cublas_batched, torch]}
-- {n: 1217.., nrhs: 1..64, batch: 1, use: [torch, custom:streamed]}
-- {dtype: complex64, n: 1217.., nrhs: 65.., batch: 1..8, use: [custom:streamed, torch]}
-- {dtype: float32, n: 1217.., nrhs: 257.., batch: 17.., use: [cublas_batched, torch]}
-- {dtype: float32, n: 1729.., nrhs: 1..64, batch: 2, use: [custom:streamed, torch]}
-- {dtype: float64, n: 1729.., nrhs: 1..64, batch: 2, use: [torch, custom:streamed]}
-- {dtype: [complex64, complex128], n: 1729.., nrhs: 1..64, batch: 2, use: [custom:streamed, triangular, torch]}
-- {n: 1729.., nrhs: 1..64, batch: 3..64, use: [custom:streamed, triangular, torch]}
-- {dtype: float32, n: 1729.., nrhs: 65..256, batch: 5..64, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: complex64, n: 1729.., nrhs: 65..256, batch: 9..16, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: float64, n: 1729.., nrhs: 65..256, batch: 17.., use: [torch]}
-- {dtype: complex64, n: 1729.., nrhs: 65..256, batch: 17.., use: [custom:streamed, torch]}
-- {dtype: float32, n: 1729.., nrhs: 65.., batch: 1, use: [torch]}
-- {dtype: float64, n: 1729.., nrhs: 65.., batch: 1..16, use: [torch]}
-- {dtype: float32, n: 1729.., nrhs: 65.., batch: 2..4, use: [custom:streamed, torch]}
-- {dtype: float32, n: 1729.., nrhs: 257.., batch: 5..16, use: [cublas_batched, torch]}
-- {dtype: complex64, n: 1729.., nrhs: 257.., batch: 9..16, use: [cublas_batched, torch]}
-- {dtype: [complex64, complex128], shared: true, n: 33..48, nrhs: 1, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [complex64, complex128], shared: true, n: 33..48, nrhs: 1..16, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 33..48, nrhs: 1..16, batch: 65.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: true, n: 49..64, nrhs: 1..4, batch: 65..1024, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, shared: true, n: 49..96, nrhs: 1..4, batch: 65..1024, use: [custom:spread, custom:streamed, custom:packed]}
-- {dtype: [complex64, complex128], shared: true, n: 49..96, nrhs: 1..4, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {shared: true, n: 49..96, nrhs: 1..4, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {shared: true, n: 49..96, nrhs: 5..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float64, shared: true, n: 49..96, nrhs: 5..16, batch: 513..1024, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [complex64, complex128], shared: true, n: 49..96, nrhs: 5..16, batch: 513..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: [float64, complex64, complex128], shared: true, n: 49..96, nrhs: 5..16, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, shared: true, n: 65..96, nrhs: 1..4, batch: 65..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 65..96, nrhs: 5..16, batch: 513.., use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, shared: true, n: 97..128, nrhs: 1..16, batch: 513..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: complex128, shared: true, n: 97..160, nrhs: 17..64, batch: 257..512, use: [torch]}
-- {dtype: complex128, shared: true, n: 97..160, nrhs: 65..256, batch: 129..512, use: [torch]}
-- {dtype: complex128, shared: true, n: 97..208, nrhs: 1..256, batch: 513..2048, use: [torch, custom:streamed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 97..208, nrhs: 65..256, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 97..608, nrhs: 1..16, batch: 65..512, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: complex64, shared: true, n: 97..608, nrhs: 1..16, batch: 513..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float64, complex64], shared: true, n: 97..608, nrhs: 1..64, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float64, complex64], shared: true, n: 97..608, nrhs: 17..64, batch: 513..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 97..608, nrhs: 65..256, batch: 65..128, use: [torch]}
-- {dtype: [float64, complex64], shared: true, n: 97..608, nrhs: 65..256, batch: 513.., use: [custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: true, n: 97..864, nrhs: 1..16, batch: 513..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: true, n: 97..864, nrhs: 1..256, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 97..864, nrhs: 17..256, batch: 513..1024, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 97..864, nrhs: 17..256, batch: 2049.., use: [torch]}
-- {dtype: [float32, float64, complex64], shared: true, n: 97.., nrhs: 1..16, batch: 65..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: complex128, shared: true, n: 97.., nrhs: 1..16, batch: 2049.., use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 97.., nrhs: 17..64, batch: 65..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 129..608, nrhs: 1..16, batch: 513..1024, use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
-- {dtype: complex128, shared: true, n: 161..608, nrhs: 17..256, batch: 129..512, use: [torch]}
-- {dtype: float32, shared: true, n: 209..432, nrhs: 65..256, batch: 65..512, use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 209..864, nrhs: 17..256, batch: 513..2048, use: [torch]}
-- {dtype: complex128, shared: true, n: 209.., nrhs: 1..16, batch: 513..2048, use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: [float32, float64, complex64], shared: true, n: 433..1728, nrhs: 65..256, batch: 65..512, use: [custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 609..864, nrhs: 1..16, batch: 513..1024, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: complex64, shared: true, n: 609..864, nrhs: 1..16, batch: 513..1024, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float64, complex64], shared: true, n: 609..864, nrhs: 1..16, batch: 1025.., use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: [float64, complex64], shared: true, n: 609..864, nrhs: 17..256, batch: 513.., use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 609.., nrhs: 1..16, batch: 257..512, use: [triangular, cublas_batched, custom:streamed]}
-- {dtype: complex128, shared: true, n: 609.., nrhs: 1..64, batch: 65..256, use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 609.., nrhs: 17..64, batch: 257..512, use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 609.., nrhs: 65..256, batch: 65..512, use: [torch]}
-- {dtype: [float32, float64, complex64], shared: true, n: 865..1728, nrhs: 17..256, batch: 513.., use: [custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 865.., nrhs: 1..16, batch: 513.., use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float64, complex64], shared: true, n: 865.., nrhs: 1..16, batch: 513.., use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: complex128, shared: true, n: 865.., nrhs: 17..64, batch: 513.., use: [custom:streamed, torch]}
-- {dtype: complex128, shared: true, n: 865.., nrhs: 65..256, batch: 513.., use: [torch]}
-- {dtype: [float32, float64, complex64], shared: true, n: 1729.., nrhs: 17..64, batch: 513.., use: [custom:streamed, cublas_batched, torch]}
-- {dtype: float32, shared: true, n: 1729.., nrhs: 65..256, batch: 65.., use: [custom:streamed, cublas_batched, torch]}
+- {dtype: [float32, float64, complex64], shared: true, n: 49..64, batch: 513.., use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: [float64, complex64, complex128], n: 49..96, nrhs: 17.., batch: 33.., use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: [float32, float64], n: 1..48, nrhs: 1..8, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: [float32, float64, complex64], n: 305..608, nrhs: 1..128, use: [custom:streamed, torch]}
+- {dtype: [float32, float64, complex64], n: 65.., nrhs: 33..128, batch: 33..256, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: complex128, n: 433..864, nrhs: 65.., batch: 9.., use: [torch]}
+- {n: 33..864, nrhs: 1..256, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: complex128, n: 1..432, nrhs: 17.., batch: 513.., use: [custom:packed, custom:spread, torch]}
+- {dtype: [float64, complex64], n: 65..96, batch: 1..256, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [float32, float64, complex64], n: 1..1728, nrhs: 1..256, batch: 2..8, use: [custom:spread, custom:streamed, custom:packed, triangular, torch]}
+- {dtype: complex64, n: 49.., nrhs: 33.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64], n: 33..1216, nrhs: 3.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: complex128, n: 865.., nrhs: 33.., batch: 17.., use: [torch]}
+- {dtype: float64, n: 433.., nrhs: 257.., batch: 17.., use: [torch]}
+- {dtype: [float64, complex64, complex128], n: 865.., nrhs: 17.., batch: 1, use: [torch]}
+- {dtype: [float32, float64], n: 1729.., nrhs: 17.., batch: 1..2, use: [torch]}
+- {dtype: complex128, n: 161..432, nrhs: 17.., batch: 129.., use: [torch]}
+- {n: 33.., nrhs: 17..256, batch: 1, use: [torch]}
+- {dtype: float64, n: 1217.., nrhs: 129.., use: [torch]}
+- {dtype: complex128, n: 209.., nrhs: 129.., batch: 17.., use: [torch]}
+- {dtype: complex128, n: 609.., nrhs: 257.., batch: 2.., use: [cublas_batched, torch]}
+- {dtype: float64, shared: false, n: 33.., batch: 1..2, use: [torch]}
+- {dtype: [float32, float64], n: 5..304, nrhs: 129.., batch: 1..128, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {shared: true, n: 33..432, nrhs: 1..16, batch: 1..1024, use: [custom:streamed, custom:spread, custom:packed]}
+- {n: 49..304, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {shared: false, n: 33..864, nrhs: 1, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64, complex64], n: 305.., nrhs: 17..128, use: [custom:streamed, torch]}
+- {dtype: [float64, complex64], n: 1..208, nrhs: 17.., batch: 1..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {n: 49..96, nrhs: 5.., use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {n: 609.., nrhs: 257.., batch: 9.., use: [torch]}
+- {dtype: complex128, shared: true, n: 129.., nrhs: 1..16, batch: 257.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: complex128, n: 433.., nrhs: 65..256, batch: 5.., use: [torch]}
+- {shared: false, n: 33.., nrhs: 1..256, batch: 1, use: [torch]}
+- {n: 865.., nrhs: 257.., batch: 3.., use: [cublas_batched, custom:streamed, torch]}
+- {dtype: complex128, shared: false, n: 1..208, nrhs: 9.., batch: 513.., use: [custom:packed, custom:spread, torch]}
+- {dtype: [float64, complex64, complex128], shared: true, n: 305.., nrhs: 1..16, batch: 513.., use: [triangular, custom:streamed, cublas_batched]}
+- {shared: false, n: 65.., nrhs: 1..16, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [float64, complex64, complex128], n: 1..864, nrhs: 33.., batch: 33.., use: [custom:packed, custom:spread, torch]}
+- {use: [custom:packed, custom:spread, custom:streamed, torch]}

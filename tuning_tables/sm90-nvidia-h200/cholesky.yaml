@@ -11,15 +11,11 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: [float32, float64], n: 1..12, batch: 5..4096, use: [custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], n: 1..32, batch: 1..4, use: [custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], batch: 4097.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 13..48, batch: 5..4096, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 33..208, batch: 2..4, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float64, n: 33..208, batch: 2..4, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 33..432, batch: 1, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float64, n: 33..432, batch: 1, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 49.., batch: 5..4096, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float64, n: 49.., batch: 5..4096, use: [custom:spread, custom:packed, custom:blocked, cusolver_batched, torch]}
-- {dtype: [float32, float64], n: 209.., batch: 2..4, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: [float32, float64], n: 433.., batch: 1, use: [torch]}
+- {dtype: complex128, n: 1..160, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {n: 5..12, use: [custom:spread, custom:packed, torch]}
+- {dtype: float64, n: 1..1216, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: complex128, n: 49..160, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: complex128, n: 433.., batch: 2, use: [cusolver_looped, custom:blocked, cupy, torch]}
+- {dtype: [float32, float64], n: 865.., batch: 1, use: [torch]}
+- {dtype: complex128, batch: 1, use: [torch]}
+- {use: [custom:packed, custom:spread, custom:blocked, torch]}

@@ -11,152 +11,40 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: float64, shared: false, n: 1..16, nrhs: 1..4, batch: 257..512, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, shared: false, n: 1..16, nrhs: 1..16, batch: 33..1024, use: [custom:spread, custom:streamed, custom:packed]}
-- {dtype: float64, shared: false, n: 1..24, nrhs: 1..4, batch: 513..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: false, n: 1..48, nrhs: 1..4, batch: 33..256, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 1..48, nrhs: 1..4, batch: 8193.., use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: false, n: 5..64, nrhs: 1..16, batch: 1025..4096, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, shared: false, n: 9..32, nrhs: 5..16, batch: 33..2048, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, shared: false, n: 9..64, nrhs: 5..16, batch: 2049.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: false, n: 17..48, nrhs: 1..4, batch: 257..512, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: false, n: 17..64, nrhs: 1, batch: 33..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 25..32, nrhs: 1..4, batch: 513..8192, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: false, n: 25..32, batch: 1..2, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 33..48, nrhs: 1..2, batch: 513..8192, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 33..48, nrhs: 3..4, batch: 513..2048, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 33..48, nrhs: 3..4, batch: 2049..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: false, n: 33..64, nrhs: 5..8, batch: 65..512, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 33..64, nrhs: 5..8, batch: 513..2048, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, shared: false, n: 33..64, nrhs: 5..16, batch: 33..64, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 33..64, nrhs: 9..16, batch: 65..2048, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: false, n: 49..64, nrhs: 3..4, batch: 33..4096, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 49..64, nrhs: 3..4, batch: 4097.., use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, shared: false, n: 49.., nrhs: 1..2, batch: 33.., use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: false, n: 65..96, nrhs: 1..4, batch: 1, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 65..96, nrhs: 1..4, batch: 2, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: false, n: 65..96, nrhs: 5..8, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: false, n: 65..128, nrhs: 1..4, batch: 17..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: false, n: 65..160, nrhs: 1..8, batch: 1025.., use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: false, n: 65..160, nrhs: 9..16, batch: 33..1024, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 65..208, nrhs: 1..4, batch: 3..4, use: [custom:packed, custom:spread, custom:streamed, cusolver_looped, triangular]}
-- {dtype: float32, shared: false, n: 65..208, nrhs: 1..4, batch: 5..16, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, shared: false, n: 65..208, nrhs: 3..4, batch: 1025.., use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 65..208, nrhs: 9..16, batch: 33..1024, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 65.., nrhs: 9..16, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, shared: false, n: 65.., nrhs: 9..16, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 97..160, nrhs: 1..4, batch: 1, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 97..160, nrhs: 1..4, batch: 2, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float64, shared: false, n: 97..160, nrhs: 5..8, batch: 1025.., use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: false, n: 129..208, nrhs: 1..4, batch: 17..32, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 1..4, batch: 1, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 1..4, batch: 2, use: [custom:spread, custom:streamed, custom:packed, triangular]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 1..4, batch: 33.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, shared: false, n: 161..208, nrhs: 3..4, batch: 513..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 5..8, batch: 33..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float64, shared: false, n: 161..208, nrhs: 5..8, batch: 33..1024, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 5..8, batch: 1025.., use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: false, n: 161..208, nrhs: 5..8, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 5..16, batch: 5..32, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 9..16, batch: 33..1024, use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, shared: false, n: 209.., nrhs: 1..8, batch: 1025.., use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, shared: false, n: 209.., nrhs: 3..8, batch: 1025.., use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, shared: false, n: 865.., nrhs: 3..16, batch: 513..1024, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, shared: false, n: 1729.., nrhs: 5..16, batch: 1, use: [torch]}
-- {dtype: float32, shared: false, n: 1729.., nrhs: 5..256, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 1729.., nrhs: 17..256, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float32, n: 1..4, nrhs: 1..16, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [float32, float64], n: 1..4, batch: 1..2, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: [float32, float64], n: 1..8, batch: 3..4, use: [custom:packed, custom:streamed, custom:spread]}
-- {dtype: [float32, float64], n: 1..8, batch: 5..32, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, n: 1..8, nrhs: 5.., batch: 33.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, n: 1..128, nrhs: 257.., batch: 33.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, nrhs: 17..256, batch: 33.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, n: 5..8, batch: 1..2, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float64, n: 5..24, batch: 1..2, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, n: 5..64, nrhs: 1..16, batch: 4097.., use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, n: 9..16, batch: 1..2, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], n: 9..16, batch: 3..4, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64], n: 9..32, batch: 5..32, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, n: 9..64, nrhs: 17.., batch: 33.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, n: 17..24, nrhs: 1..16, batch: 1..2, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: float32, n: 17..24, nrhs: 17.., batch: 1..2, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 17..32, batch: 3..4, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, n: 17..32, batch: 3..4, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, n: 17..64, nrhs: 2..16, batch: 33..1024, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, n: 25..32, batch: 1..2, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 33..64, nrhs: 1..256, batch: 1..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 33..128, nrhs: 65..256, batch: 17..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, n: 33..128, nrhs: 257.., batch: 9..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, n: 33..160, nrhs: 1..64, batch: 17..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, n: 33..208, nrhs: 1..256, batch: 1..16, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, n: 33..608, nrhs: 257.., batch: 9..32, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, n: 33..864, nrhs: 257.., batch: 5..8, use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, n: 33..864, nrhs: 257.., batch: 5..8, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64], n: 33.., nrhs: 257.., batch: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, n: 65..160, nrhs: 1..8, batch: 33..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, n: 65..160, nrhs: 3..8, batch: 33..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, n: 65..160, nrhs: 5..256, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 65..208, nrhs: 257.., batch: 33.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, n: 65.., nrhs: 17..256, batch: 33.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, n: 129..160, nrhs: 257.., batch: 9..16, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, n: 129..160, nrhs: 257.., batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, n: 129..208, nrhs: 65..256, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, n: 129..432, nrhs: 257.., batch: 33.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, n: 161..208, nrhs: 1..16, batch: 17..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, n: 161..208, nrhs: 3..4, batch: 33..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, n: 161..208, nrhs: 5..16, batch: 1..4, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 161..208, nrhs: 17..64, batch: 17..32, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, n: 161..208, nrhs: 17..256, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 161..208, nrhs: 17..256, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, n: 161..608, nrhs: 257.., batch: 9..32, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, n: 209..304, nrhs: 257.., batch: 33.., use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64], n: 209..864, nrhs: 1..256, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float64, n: 209..864, nrhs: 3..16, batch: 513..1024, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64], n: 209..1728, nrhs: 1..256, batch: 2..32, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, n: 209.., nrhs: 1..16, batch: 33..1024, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, n: 209.., nrhs: 3..16, batch: 33..512, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, n: 305..432, nrhs: 257.., batch: 33..64, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, n: 305.., nrhs: 257.., batch: 65.., use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: float32, n: 433..608, nrhs: 257.., batch: 33.., use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, n: 433.., nrhs: 257.., batch: 33..64, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: float32, n: 609..864, nrhs: 257.., batch: 9..32, use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float64, n: 609..864, nrhs: 257.., batch: 9..32, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: float32, n: 609.., nrhs: 257.., batch: 33.., use: [cublas_batched, triangular, custom:streamed]}
-- {dtype: float32, n: 865..1216, nrhs: 1..2, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float64, n: 865..1216, nrhs: 1..2, batch: 1, use: [torch, custom:streamed]}
-- {dtype: float64, n: 865..1728, nrhs: 3..16, batch: 1, use: [torch, custom:streamed]}
-- {dtype: float32, n: 865..1728, nrhs: 3..256, batch: 1, use: [custom:streamed, triangular, torch]}
-- {dtype: float64, n: 865..1728, nrhs: 17..256, batch: 1, use: [custom:streamed, torch]}
-- {dtype: [float32, float64], n: 865.., nrhs: 257.., batch: 5..32, use: [cublas_batched, custom:streamed, triangular]}
-- {dtype: [float32, float64], n: 1217..1728, nrhs: 1..2, batch: 1, use: [torch, custom:streamed]}
-- {dtype: [float32, float64], n: 1729.., nrhs: 1..4, batch: 1..32, use: [torch, custom:streamed]}
-- {dtype: [float32, float64], n: 1729.., nrhs: 5..256, batch: 2..32, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, shared: true, n: 1..16, nrhs: 1..16, batch: 33..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: true, n: 1..32, nrhs: 1..4, batch: 33.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, shared: true, n: 5..32, nrhs: 1..16, batch: 1025..4096, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: true, n: 9..32, nrhs: 5..16, batch: 33..512, use: [custom:spread, custom:streamed, custom:packed]}
-- {dtype: float64, shared: true, n: 9..64, nrhs: 5..16, batch: 513.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, shared: true, n: 17..64, nrhs: 1, batch: 33..1024, use: [custom:packed, custom:streamed, custom:spread]}
-- {dtype: float32, shared: true, n: 25..32, batch: 1..2, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: float64, shared: true, n: 33..64, nrhs: 1..4, batch: 513.., use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: true, n: 33..64, nrhs: 1..16, batch: 33..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 33..64, nrhs: 1..16, batch: 1025..4096, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: true, n: 65..160, nrhs: 1..4, batch: 1..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: true, n: 65..160, nrhs: 9..16, batch: 33..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: true, n: 65..160, nrhs: 9..16, batch: 513..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float64, shared: true, n: 65..208, nrhs: 9..16, batch: 33..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float64, shared: true, n: 65..608, nrhs: 1..2, batch: 513.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, shared: true, n: 65..608, nrhs: 3..16, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, shared: true, n: 65..864, nrhs: 1..16, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, shared: true, n: 65.., nrhs: 1..2, batch: 33..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 161..208, nrhs: 1..4, batch: 1..4, use: [custom:spread, custom:packed, custom:streamed, triangular, cusolver_looped]}
-- {dtype: float32, shared: true, n: 161..208, nrhs: 1..16, batch: 5..512, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: true, n: 161..208, nrhs: 1..16, batch: 513..1024, use: [custom:spread, custom:packed, custom:streamed, triangular, cusolver_looped]}
-- {dtype: float64, shared: true, n: 161..208, nrhs: 3..16, batch: 513..1024, use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, shared: true, n: 161..208, nrhs: 5..8, batch: 33..512, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: true, n: 609..864, nrhs: 1..2, batch: 513..1024, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, shared: true, n: 609.., nrhs: 1..16, batch: 1025.., use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 1..16, batch: 513..1024, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: float32, shared: true, n: 865.., nrhs: 1..16, batch: 1025.., use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: [float32, float64], shared: true, n: 1729.., nrhs: 5..256, batch: 1, use: [custom:streamed, torch]}
+- {shared: false, n: 1217.., nrhs: 1, batch: 2..4, use: [cusolver_looped, custom:streamed, triangular]}
+- {dtype: complex64, n: 433.., nrhs: 129..256, batch: 9.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 1..48, nrhs: 1, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: complex128, shared: true, n: 97.., nrhs: 1..16, batch: 2049.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: float32, shared: true, n: 17..64, nrhs: 1..16, use: [custom:spread, custom:packed, custom:streamed]}
+- {dtype: float64, n: 865.., nrhs: 257.., batch: 1, use: [torch]}
+- {dtype: [complex64, complex128], n: 609.., nrhs: 257.., batch: 3.., use: [cublas_batched, triangular, custom:streamed]}
+- {dtype: float32, n: 865.., nrhs: 257.., batch: 5.., use: [cublas_batched, triangular, custom:streamed]}
+- {dtype: complex128, n: 25..432, nrhs: 17.., batch: 257.., use: [custom:packed, custom:spread, cublas_batched, triangular, custom:streamed]}
+- {dtype: complex64, n: 865.., nrhs: 17..64, batch: 1, use: [triangular, torch]}
+- {dtype: complex128, n: 865.., nrhs: 17.., batch: 1, use: [torch]}
+- {dtype: complex64, nrhs: 17.., batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: float32, shared: false, n: 865.., nrhs: 1..4, batch: 1, use: [torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 97..864, nrhs: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {n: 65..864, nrhs: 1..64, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64], shared: false, n: 305..1216, nrhs: 2..256, use: [custom:streamed, cublas_batched, triangular, torch]}
+- {dtype: [complex64, complex128], n: 865.., nrhs: 17.., batch: 1..16, use: [cusolver_looped, custom:streamed, cublas_batched]}
+- {dtype: [float64, complex64, complex128], n: 1729.., nrhs: 17..1024, batch: 1..16, use: [torch, cusolver_looped]}
+- {dtype: [float64, complex64, complex128], n: 865.., nrhs: 257.., batch: 1..2, use: [cusolver_looped, custom:streamed, cupy]}
+- {shared: false, n: 33..128, nrhs: 5.., batch: 129.., use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], n: 97..432, nrhs: 257.., batch: 5..32, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], shared: true, n: 13..304, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
+- {shared: false, n: 33..64, nrhs: 3.., batch: 129.., use: [custom:packed, custom:spread, custom:streamed]}
+- {dtype: [float32, float64, complex64], n: 1..32, nrhs: 129.., batch: 1..16, use: [custom:packed, custom:streamed, custom:spread, torch]}
+- {dtype: float64, shared: false, n: 1729.., nrhs: 1..1024, batch: 2..8, use: [cusolver_looped, custom:streamed, triangular]}
+- {dtype: complex128, n: 433.., nrhs: 33.., batch: 9.., use: [cublas_batched, custom:streamed, triangular]}
+- {dtype: complex128, n: 129..208, batch: 1..128, use: [custom:streamed, cublas_batched, torch]}
+- {shared: true, n: 5..608, nrhs: 1..16, batch: 3..512, use: [custom:streamed, custom:spread, custom:packed]}
+- {dtype: [float64, complex64, complex128], shared: true, n: 305.., nrhs: 1..16, batch: 257.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 65.., nrhs: 1..16, batch: 1, use: [triangular, torch]}
+- {dtype: [float64, complex64, complex128], n: 305.., nrhs: 257.., batch: 17.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: [float64, complex64, complex128], n: 865.., nrhs: 257.., batch: 1..16, use: [cublas_batched, triangular, cusolver_looped]}
+- {n: 13.., batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {shared: false, n: 49.., nrhs: 1..4, use: [custom:streamed, custom:packed, custom:spread]}
+- {dtype: complex128, n: 129.., nrhs: 33.., batch: 33.., use: [cublas_batched, triangular, custom:streamed]}
+- {dtype: [float32, float64, complex64], n: 65.., nrhs: 1..16, batch: 1..1024, use: [custom:streamed, custom:spread, custom:packed]}
+- {use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched, torch]}

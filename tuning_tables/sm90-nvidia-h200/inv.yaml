@@ -11,12 +11,15 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: complex64, n: 1..8, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..16, batch: 1025..16384, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..64, batch: 1..1024, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], batch: 16385.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular, torch]}
-- {dtype: [float32, float64], n: 17..64, batch: 1025..16384, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 65..608, batch: 1..16384, use: [custom:spread, custom:packed, torch, custom:blocked]}
-- {dtype: float32, n: 609.., batch: 1..2, use: [torch, custom:blocked]}
-- {dtype: float64, n: 609.., batch: 1..2, use: [torch, triangular]}
-- {dtype: [float32, float64], n: 609.., batch: 3..16384, use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: complex128, n: 1..160, batch: 513.., use: [custom:packed, custom:spread, cublas_batched, custom:blocked, triangular, torch]}
+- {dtype: [float64, complex64], n: 1..32, use: [custom:packed, custom:spread, torch]}
+- {dtype: [float32, float64, complex64], n: 305..1728, batch: 3.., use: [custom:blocked, triangular, cublas_batched]}
+- {dtype: float32, n: 65..128, batch: 1..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], n: 13..64, batch: 1..1024, use: [custom:spread, custom:packed, torch]}
+- {dtype: complex128, n: 865.., batch: 2..4, use: [cusolver_looped, triangular, custom:blocked]}
+- {dtype: [float32, float64], n: 1729.., batch: 1, use: [torch]}
+- {n: 1..208, batch: 1, use: [custom:spread, custom:packed, torch]}
+- {dtype: complex128, n: 609.., batch: 1, use: [torch]}
+- {dtype: float64, n: 1217.., use: [torch, triangular]}
+- {n: 5..48, batch: 1..256, use: [custom:spread, custom:packed, torch]}
+- {use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched, torch]}

@@ -11,14 +11,15 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: float64, n: 1..48, batch: 33..256, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..64, batch: 1..32, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 1..64, batch: 33..256, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 1..64, batch: 257.., use: [custom:packed, custom:spread, torch]}
-- {dtype: float64, n: 49..64, batch: 33..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 65..864, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, n: 865..1728, batch: 2..16, use: [custom:blocked, torch]}
-- {dtype: [float32, float64], n: 865.., batch: 1, use: [custom:blocked, cusolver_looped, cupy, torch]}
-- {dtype: float64, n: 865.., batch: 2..16, use: [cusolver_looped, torch]}
-- {dtype: [float32, float64], n: 865.., batch: 17.., use: [custom:blocked, torch]}
-- {dtype: float32, n: 1729.., batch: 2..16, use: [cusolver_looped, torch]}
+- {dtype: float32, n: 1..8, batch: 65537.., use: [custom:spread, custom:packed, custom:blocked, cublas_batched, torch]}
+- {dtype: [complex64, complex128], n: 33..432, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: complex64, n: 1..24, batch: 1..2048, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], n: 1..16, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float64, complex64], n: 1..64, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: complex128, n: 433..608, batch: 1..32, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64], n: 1..4, batch: 65.., use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], n: 865.., batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: complex128, n: 433.., batch: 1..16, use: [cusolver_looped, torch]}
+- {n: 1729.., batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
+- {n: 433.., batch: 1, use: [custom:blocked, cusolver_looped, cupy, torch]}
+- {use: [custom:packed, custom:spread, custom:blocked, torch]}

@@ -11,14 +11,13 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: complex64, n: 1..8, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..24, batch: 1..256, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], batch: 257.., use: [custom:packed, custom:spread, custom:blocked]}
-- {dtype: [float32, float64], n: 25..96, batch: 1..2, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 25.., batch: 3..32, use: [custom:spread, custom:packed, custom:blocked]}
-- {dtype: [float32, float64], n: 25.., batch: 33..256, use: [custom:packed, custom:spread, custom:blocked]}
-- {dtype: [float32, float64], n: 97..208, batch: 2, use: [custom:packed, custom:spread, cusolver_looped, custom:blocked, cupy]}
-- {dtype: [float32, float64], n: 97.., batch: 1, use: [custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], n: 209..1728, batch: 2, use: [custom:blocked, cusolver_looped]}
-- {dtype: float32, n: 1729.., batch: 2, use: [cusolver_looped, custom:blocked]}
-- {dtype: float64, n: 1729.., batch: 2, use: [custom:blocked, cusolver_looped, cupy]}
+- {n: 65..96, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], n: 305..608, use: [custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], n: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], n: 33..96, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], batch: 129.., use: [custom:packed, custom:spread, custom:blocked]}
+- {dtype: complex128, n: 1..208, batch: 2..4, use: [custom:spread, custom:packed, cusolver_looped, custom:blocked, cupy]}
+- {dtype: float32, n: 1..208, batch: 1, use: [custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64, complex128], n: 1217.., batch: 1, use: [torch]}
+- {dtype: [complex64, complex128], batch: 1, use: [custom:packed, custom:spread, torch]}
+- {use: [custom:spread, custom:packed, custom:blocked, torch]}

@@ -11,178 +11,41 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: float32, adjoint: false, shared: false, nrhs: 1..4, batch: 5..32, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, adjoint: false, shared: false, n: 65..160, nrhs: 1..4, batch: 33..64, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, adjoint: false, n: 17..64, nrhs: 1..4, batch: 33..256, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..4, nrhs: 1..4, batch: 2049..8192, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 1..4, nrhs: 1..4, batch: 8193..131072, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 1..8, batch: 1..32, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: complex64, shared: false, n: 1..8, batch: 1..1024, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..8, nrhs: 3..4, batch: 1025..2048, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 1..12, nrhs: 5..16, batch: 33..512, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 1..16, nrhs: 1..2, batch: 1025..2048, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 1..24, nrhs: 1..4, batch: 257..1024, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 1..32, nrhs: 1..4, batch: 33..128, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 1..32, nrhs: 1..4, batch: 129..256, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 1..48, nrhs: 5..8, batch: 129..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 1..64, nrhs: 1..2, batch: 1025..2048, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 1..64, nrhs: 5..8, batch: 8193..65536, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 1..64, nrhs: 5..16, batch: 513..8192, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..96, nrhs: 5..8, batch: 65537.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 1..864, nrhs: 5..16, batch: 33..128, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 1..864, nrhs: 9..16, batch: 129..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..864, nrhs: 9..16, batch: 65537.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 5..12, nrhs: 1..4, batch: 2049..8192, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 5..16, nrhs: 1..4, batch: 8193..131072, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 5..16, nrhs: 5..16, batch: 5..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 9..24, nrhs: 3..4, batch: 1025..2048, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 13..64, nrhs: 5..16, batch: 33..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 17..32, nrhs: 1..2, batch: 1025..2048, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 25..32, nrhs: 1..4, batch: 257..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 25..32, nrhs: 1..16, batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 25..48, nrhs: 3..4, batch: 1025..2048, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 33..48, nrhs: 1, batch: 2049..8192, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 33..48, nrhs: 1, batch: 2049..8192, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 33..64, nrhs: 1..2, batch: 1025..2048, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 33..64, nrhs: 1..4, batch: 33..256, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 33..64, nrhs: 1..4, batch: 257..1024, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 49..64, nrhs: 1..2, batch: 2049.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 49..64, nrhs: 1..4, batch: 2049.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 49..64, nrhs: 3..4, batch: 1025..2048, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 49..64, nrhs: 3..4, batch: 1025..2048, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 49..64, nrhs: 3..4, batch: 2049.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 49..864, nrhs: 5..8, batch: 129..512, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 65..96, nrhs: 5..8, batch: 513..2048, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 65..96, nrhs: 5..8, batch: 2049..65536, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 65..160, nrhs: 1..4, batch: 33..64, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 65..160, nrhs: 5..8, batch: 33..64, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 65..160, nrhs: 5..8, batch: 65..512, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 65..160, nrhs: 5..8, batch: 513..65536, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 65..208, nrhs: 5..64, batch: 5..32, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, torch]}
-- {dtype: float32, shared: false, n: 65..208, nrhs: 65..256, batch: 5..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 65..208, nrhs: 65..256, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 65..864, nrhs: 9..16, batch: 33..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 65..864, nrhs: 9..16, batch: 513..8192, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 65.., nrhs: 1..4, batch: 1025.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 97..160, nrhs: 5..8, batch: 65537.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 97..208, nrhs: 5..8, batch: 513..65536, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 129..160, nrhs: 1..16, batch: 1..4, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 1..4, batch: 33..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 1..4, batch: 513..1024, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 161..864, nrhs: 5..8, batch: 33..512, use: [custom:packed, custom:spread, custom:streamed, cublas_batched, torch]}
-- {dtype: float32, shared: false, n: 161..864, nrhs: 5..8, batch: 513.., use: [custom:spread, custom:packed, custom:streamed, cublas_batched, torch]}
-- {dtype: float64, shared: false, n: 161..864, nrhs: 5..8, batch: 65537.., use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 865.., nrhs: 5..16, batch: 33.., use: [custom:streamed, cublas_batched, torch]}
-- {dtype: float32, n: 1..4, nrhs: 5.., batch: 5..32, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: complex64, n: 1..8, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 1..12, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 1..16, nrhs: 1..4, batch: 33..256, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 1..16, nrhs: 1..4, batch: 8193..131072, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 1..16, nrhs: 17.., batch: 33..1024, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 1..16, nrhs: 17.., batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 1..16, nrhs: 17.., batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 1..24, nrhs: 1..4, batch: 257..1024, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..48, nrhs: 1..4, batch: 131073.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 1..64, nrhs: 5..16, batch: 513..65536, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 1..864, nrhs: 9..16, batch: 8193..65536, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 5..12, nrhs: 1..4, batch: 2049..8192, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 5..16, nrhs: 17.., batch: 5..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 9..24, nrhs: 1..4, batch: 5..8, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: float64, n: 9..24, nrhs: 1..16, batch: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, n: 9..24, batch: 9..32, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float64, n: 9..24, nrhs: 5..16, batch: 5..8, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float64, n: 9..32, nrhs: 17.., batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 13..16, nrhs: 1..4, batch: 2049..8192, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 13..16, nrhs: 1..4, batch: 2049..8192, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 13..48, batch: 1..4, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 17..32, nrhs: 1..4, batch: 2049..131072, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 17..64, nrhs: 5.., batch: 5..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 17..96, nrhs: 17.., batch: 65.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 17..864, nrhs: 17.., batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 25..64, nrhs: 1..4, batch: 257..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 25..208, nrhs: 1..16, batch: 9..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 25..208, nrhs: 17..256, batch: 9..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 25..208, nrhs: 17..256, batch: 17..32, use: [custom:spread, custom:streamed, custom:packed, cublas_batched, torch]}
-- {dtype: float64, n: 25..864, nrhs: 257.., batch: 9..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 25..864, nrhs: 257.., batch: 17..32, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: [float32, float64], n: 33..48, nrhs: 1..4, batch: 8193..131072, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 33..48, nrhs: 2..4, batch: 2049..8192, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 33.., batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 49..128, nrhs: 1..16, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 49..208, nrhs: 17.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 65..160, nrhs: 1..4, batch: 65..1024, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, n: 65..208, nrhs: 9..16, batch: 513..65536, use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched, torch]}
-- {dtype: float32, n: 65..208, nrhs: 257.., batch: 5..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 97..608, nrhs: 17.., batch: 65..512, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 97..608, nrhs: 17.., batch: 513.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 161..208, nrhs: 1..4, batch: 33..1024, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, n: 161..208, nrhs: 1..16, batch: 1..4, use: [custom:spread, custom:packed, custom:streamed, cusolver_looped, torch]}
-- {dtype: float64, n: 209..864, nrhs: 5..16, batch: 513..65536, use: [custom:streamed, torch]}
-- {dtype: float32, n: 209..864, nrhs: 257.., batch: 17..32, use: [custom:streamed, torch]}
-- {dtype: [float32, float64], n: 209.., nrhs: 1..4, batch: 33..1024, use: [custom:streamed, torch]}
-- {dtype: float64, n: 209.., nrhs: 1..256, batch: 9..32, use: [custom:streamed, torch]}
-- {dtype: float32, n: 209.., batch: 1..4, use: [custom:streamed, torch]}
-- {dtype: float32, n: 209.., nrhs: 5..256, batch: 5..32, use: [custom:streamed, cublas_batched, triangular, torch]}
-- {dtype: float32, n: 209.., nrhs: 257.., batch: 5..16, use: [custom:streamed, torch]}
-- {dtype: [float32, float64], n: 609..864, nrhs: 17..256, batch: 65.., use: [custom:streamed, torch]}
-- {dtype: float32, n: 609..864, nrhs: 257.., batch: 65.., use: [triangular, torch]}
-- {dtype: float64, n: 609..864, nrhs: 257.., batch: 65.., use: [custom:streamed, triangular, torch]}
-- {dtype: float32, n: 865..1216, nrhs: 257.., batch: 17.., use: [triangular, torch]}
-- {dtype: float64, n: 865.., nrhs: 5..256, batch: 33.., use: [custom:streamed, torch]}
-- {dtype: float32, n: 865.., nrhs: 17..256, batch: 33.., use: [custom:streamed, torch]}
-- {dtype: float64, n: 865.., nrhs: 257.., batch: 9..16, use: [torch]}
-- {dtype: float64, n: 865.., nrhs: 257.., batch: 17.., use: [triangular, torch]}
-- {dtype: float32, n: 1217.., nrhs: 257.., batch: 17.., use: [custom:streamed, torch]}
-- {dtype: [float32, float64], shared: true, n: 1..4, nrhs: 1..4, batch: 2049..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, shared: true, n: 1..8, nrhs: 1..4, batch: 5..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64], shared: true, n: 1..8, nrhs: 1..4, batch: 1025..2048, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: true, n: 1..8, nrhs: 1..16, batch: 1..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: complex64, shared: true, n: 1..8, nrhs: 1..16, batch: 9..1024, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: complex64, shared: true, n: 1..8, batch: 1..8, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: true, n: 1..8, nrhs: 5..16, batch: 513..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: true, n: 1..8, nrhs: 17.., batch: 1..16, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: complex64, shared: true, n: 1..8, nrhs: 17.., batch: 9..1024, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: true, n: 1..8, nrhs: 17.., batch: 17..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 1..16, nrhs: 1..4, batch: 8193..131072, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, shared: true, n: 1..64, nrhs: 1..4, batch: 33..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: true, n: 1..64, nrhs: 5..16, batch: 33..256, use: [custom:packed, custom:streamed, custom:spread]}
-- {dtype: float64, shared: true, n: 1..64, nrhs: 5..16, batch: 33..512, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: true, n: 1..64, nrhs: 5..16, batch: 257..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 1..864, nrhs: 5..8, batch: 8193..65536, use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64], shared: true, n: 1..864, nrhs: 5..16, batch: 65537.., use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, shared: true, n: 5..8, nrhs: 5..16, batch: 5..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: true, n: 5..12, nrhs: 1..4, batch: 2049..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [float32, float64], shared: true, n: 9..16, nrhs: 1..4, batch: 1025..2048, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 9..16, nrhs: 5..16, batch: 5..32, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, shared: true, n: 9..16, nrhs: 5..16, batch: 1025..2048, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: true, n: 9..16, nrhs: 5..16, batch: 2049..8192, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: true, n: 9..32, nrhs: 5..16, batch: 513..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 9..64, nrhs: 1..4, batch: 5..32, use: [custom:spread, custom:streamed, custom:packed]}
-- {dtype: [float32, float64], shared: true, n: 17..864, nrhs: 1..4, batch: 1025..2048, use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, shared: true, n: 17..864, nrhs: 5..16, batch: 1025..8192, use: [custom:spread, custom:packed, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, shared: true, n: 25..32, nrhs: 1..16, batch: 1..8, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [float32, float64], shared: true, n: 33..48, nrhs: 1, batch: 2049..8192, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float32, shared: true, n: 33..64, nrhs: 5..16, batch: 513..1024, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: [float32, float64], shared: true, n: 49..864, nrhs: 1..4, batch: 2049.., use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64], shared: true, n: 65..160, nrhs: 1..4, batch: 33..64, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 65..160, nrhs: 5..16, batch: 513..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 65..160, nrhs: 5..256, batch: 5..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: true, n: 65..208, nrhs: 5..8, batch: 513..65536, use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, shared: true, n: 65..208, nrhs: 5..16, batch: 17..32, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 65..208, nrhs: 17..256, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: true, n: 65..864, nrhs: 5..16, batch: 33..512, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 65.., nrhs: 1..4, batch: 5..32, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 129..160, nrhs: 1..16, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 161..208, nrhs: 1..4, batch: 33..1024, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 161..208, nrhs: 5..16, batch: 5..16, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 161..208, nrhs: 17..256, batch: 5..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: true, n: 161..208, nrhs: 17..256, batch: 9..16, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 161..864, nrhs: 5..16, batch: 513..1024, use: [custom:spread, custom:streamed, custom:packed, triangular]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 1..4, batch: 1025.., use: [custom:streamed, cublas_batched, triangular]}
-- {dtype: float32, shared: true, n: 865.., nrhs: 1..16, batch: 1025.., use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: float32, shared: true, n: 865.., nrhs: 5..16, batch: 33..1024, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: float32, adjoint: true, shared: false, n: 1..32, nrhs: 1..4, batch: 5..32, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, adjoint: true, shared: false, n: 33..96, nrhs: 1..4, batch: 5..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, adjoint: true, shared: false, n: 65..160, nrhs: 1..4, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, adjoint: true, shared: false, n: 97.., nrhs: 1..4, batch: 5..32, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, adjoint: true, n: 17..64, nrhs: 1..4, batch: 33..256, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: float32, shared: true, n: 33..64, nrhs: 1..128, batch: 1..4096, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: complex64, n: 33..48, nrhs: 17.., batch: 1..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {n: 33..96, nrhs: 5.., batch: 513.., use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 9..64, nrhs: 3..4, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: float32, shared: true, n: 865.., nrhs: 1..16, batch: 513.., use: [triangular, custom:streamed, cublas_batched]}
+- {dtype: float32, shared: true, n: 33..64, nrhs: 1..128, use: [custom:packed, custom:spread, custom:streamed]}
+- {dtype: float32, n: 13..32, nrhs: 1..16, batch: 1..512, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64], n: 13..48, batch: 129.., use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {n: 305..864, nrhs: 17..64, use: [custom:streamed, torch]}
+- {dtype: float64, n: 97..432, nrhs: 257.., batch: 3.., use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: float32, n: 97..608, nrhs: 257.., batch: 5.., use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: complex64, shared: false, n: 1..64, nrhs: 1..16, batch: 1..8, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: complex128, n: 865.., nrhs: 17.., batch: 1, use: [torch]}
+- {dtype: complex128, shared: false, n: 865.., batch: 1, use: [torch]}
+- {dtype: float64, n: 1729.., nrhs: 17.., batch: 1, use: [torch]}
+- {dtype: float32, n: 865..1216, nrhs: 257.., batch: 9.., use: [torch]}
+- {dtype: complex128, n: 305.., nrhs: 257.., batch: 17..32, use: [torch]}
+- {dtype: [float32, float64], shared: false, n: 1729.., nrhs: 1..4, batch: 1, use: [torch]}
+- {dtype: complex128, n: 209..432, nrhs: 129.., batch: 33.., use: [triangular, torch]}
+- {dtype: complex64, n: 865.., nrhs: 257.., batch: 9.., use: [triangular, torch]}
+- {dtype: float64, n: 1729.., nrhs: 33..256, batch: 1..4, use: [cusolver_looped, torch]}
+- {dtype: float32, n: 1217.., nrhs: 1025.., batch: 3.., use: [torch]}
+- {dtype: complex64, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64], n: 865..1728, nrhs: 257.., batch: 9.., use: [triangular, torch]}
+- {dtype: [float64, complex64, complex128], n: 1217.., nrhs: 257.., use: [torch]}
+- {dtype: complex128, n: 433.., nrhs: 257.., batch: 5.., use: [torch]}
+- {dtype: [float32, float64], n: 305.., nrhs: 1..256, batch: 2.., use: [custom:streamed, torch]}
+- {shared: true, n: 13..608, nrhs: 1..16, batch: 1..1024, use: [custom:streamed, custom:packed, custom:spread]}
+- {n: 33..608, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 49.., nrhs: 1..4, batch: 2.., use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [complex64, complex128], n: 865.., nrhs: 129.., use: [torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 1217.., nrhs: 1..16, batch: 1, use: [torch]}
+- {dtype: complex64, n: 209.., nrhs: 129.., batch: 65.., use: [custom:packed, custom:spread, triangular, torch]}
+- {dtype: complex128, n: 209..608, nrhs: 33.., batch: 65.., use: [torch]}
+- {dtype: complex128, shared: true, n: 209.., nrhs: 1..16, batch: 257.., use: [triangular, custom:streamed, cublas_batched]}
+- {dtype: [float32, float64, complex64], shared: false, n: 65.., nrhs: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {n: 433..1728, nrhs: 129.., batch: 17.., use: [torch]}
+- {use: [custom:spread, custom:packed, custom:streamed, torch]}

@@ -11,20 +11,14 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: complex64, n: 1..8, use: [custom:spread, custom:packed, cublas_batched, torch]}
-- {dtype: [float32, float64], n: 1..16, batch: 17.., use: [custom:packed, custom:spread, torch]}
-- {dtype: float32, n: 1..96, batch: 1..16, use: [custom:packed, custom:spread, torch]}
-- {dtype: float64, n: 1..864, batch: 1..16, use: [custom:spread, custom:packed, torch, custom:blocked]}
-- {dtype: [float32, float64], n: 17..48, batch: 17.., use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 49..160, batch: 17..128, use: [custom:spread, custom:packed, cublas_batched, custom:blocked]}
-- {dtype: float64, n: 49.., batch: 17..128, use: [custom:packed, custom:spread, custom:blocked, cublas_batched]}
-- {dtype: [float32, float64], n: 49.., batch: 129.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched]}
-- {dtype: float32, n: 97..432, batch: 2, use: [custom:spread, custom:packed, cusolver_looped, custom:blocked, cupy, torch]}
-- {dtype: float32, n: 97..864, batch: 1, use: [custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 97..864, batch: 3..16, use: [custom:spread, custom:packed, custom:blocked, cublas_batched, torch]}
-- {dtype: float32, n: 161.., batch: 17..128, use: [custom:spread, custom:packed, custom:blocked, cublas_batched]}
-- {dtype: float32, n: 433..864, batch: 2, use: [custom:blocked, cusolver_looped, cupy]}
-- {dtype: float32, n: 865..1728, batch: 1..16, use: [torch, custom:blocked]}
-- {dtype: float64, n: 865.., batch: 1..16, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 1729.., batch: 1..2, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 1729.., batch: 3..16, use: [custom:blocked]}
+- {dtype: float64, n: 209..1216, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {n: 65..96, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: float64, n: 865.., batch: 2, use: [cusolver_looped, custom:blocked, cupy]}
+- {n: 1..128, batch: 1..2, use: [custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64, complex64], n: 1..4, use: [custom:spread, custom:packed, torch]}
+- {dtype: complex128, batch: 1..2, use: [torch, cusolver_looped]}
+- {n: 1729.., batch: 1, use: [torch]}
+- {n: 1..432, batch: 1, use: [custom:spread, custom:packed, torch]}
+- {n: 33..608, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], batch: 1, use: [torch]}
+- {use: [custom:packed, custom:spread, custom:blocked, cublas_batched, torch]}

@@ -11,175 +11,43 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-25"
 rules:
-- {dtype: float32, shared: false, n: 1..8, nrhs: 1..4, batch: 33..256, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 1..8, nrhs: 5.., batch: 33..256, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 1..16, nrhs: 1..16, batch: 1..4, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 1..16, nrhs: 1..16, batch: 5..8, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..48, nrhs: 1..16, batch: 9..16, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 5..8, nrhs: 1..4, batch: 257..2048, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 5..32, nrhs: 1..16, batch: 2049..16384, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 17..32, nrhs: 1..64, batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 17..64, nrhs: 1..16, batch: 1..8, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 17..64, nrhs: 17.., batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 17..64, nrhs: 65.., batch: 1..4, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 17..64, nrhs: 65.., batch: 5..8, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 25..32, nrhs: 1..2, batch: 16385.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 25..32, nrhs: 1..4, batch: 257..512, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 25..32, nrhs: 1..4, batch: 513..2048, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 25..48, nrhs: 1, batch: 33..256, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 25..48, nrhs: 2..4, batch: 129..256, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 25..48, nrhs: 2..16, batch: 33..128, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 25..48, nrhs: 2.., batch: 33..256, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 25..48, nrhs: 5..16, batch: 129..256, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 25..48, nrhs: 17.., batch: 33..256, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 33..48, nrhs: 1..2, batch: 2049..16384, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 33..48, nrhs: 1..2, batch: 16385.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 33..48, nrhs: 1..4, batch: 257..2048, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 33..48, nrhs: 3..16, batch: 2049..16384, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 33..64, nrhs: 1..64, batch: 1..4, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 33..64, nrhs: 1..64, batch: 5..8, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 49..64, nrhs: 1..4, batch: 9..64, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 49..64, nrhs: 1..4, batch: 65.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 49..64, nrhs: 5..8, batch: 9..1024, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 49..64, nrhs: 5..8, batch: 1025.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 49..96, nrhs: 9..16, batch: 33.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 49..128, nrhs: 9..256, batch: 9..32, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 49..208, nrhs: 9..16, batch: 33.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 49..208, nrhs: 9..256, batch: 9..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 49..208, nrhs: 17..256, batch: 33.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 65..96, nrhs: 5.., batch: 2, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 65..96, nrhs: 5.., batch: 3..4, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 65..96, nrhs: 5.., batch: 3..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 65..128, nrhs: 1..4, batch: 2..8, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 65..128, nrhs: 5.., batch: 5..8, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 65..128, nrhs: 5.., batch: 5..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 65..160, nrhs: 1..8, batch: 129..256, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 65..208, nrhs: 1..4, batch: 65..128, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 65..208, nrhs: 1..8, batch: 9..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 65..208, nrhs: 1..8, batch: 65..128, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 65..208, nrhs: 1..8, batch: 257.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 65..208, nrhs: 5..8, batch: 65..128, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 65..864, batch: 1, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 97..128, nrhs: 5.., batch: 2..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 97..208, nrhs: 9..16, batch: 33..256, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 97..208, nrhs: 9..16, batch: 257.., use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 129..160, nrhs: 9..256, batch: 9..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 129..160, nrhs: 9..256, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 129..160, nrhs: 257.., batch: 5..8, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 129..864, nrhs: 257.., batch: 5..8, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 129.., nrhs: 1..256, batch: 2..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 129.., nrhs: 257.., batch: 2..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 161..208, nrhs: 1..4, batch: 129..256, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float32, shared: false, n: 161..208, nrhs: 5..8, batch: 129..256, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: false, n: 161..208, nrhs: 5..8, batch: 129..256, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 161..208, nrhs: 9..256, batch: 9..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 161..1216, nrhs: 257.., batch: 5..8, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: false, n: 209.., nrhs: 1..256, batch: 9.., use: [custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 865..1216, nrhs: 65..256, batch: 1, use: [custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 865..1728, nrhs: 257.., batch: 1, use: [custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 865.., nrhs: 1..64, batch: 1, use: [torch]}
-- {dtype: float32, shared: false, n: 1217..1728, nrhs: 257.., batch: 5..8, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: float32, shared: false, n: 1217.., nrhs: 65..256, batch: 1, use: [torch]}
-- {dtype: float64, shared: false, n: 1217.., nrhs: 65..256, batch: 1, use: [custom:streamed, torch]}
-- {dtype: float64, shared: false, n: 1729.., nrhs: 257.., batch: 1, use: [custom:streamed, torch]}
-- {dtype: float32, n: 1..4, nrhs: 1..4, batch: 257..2048, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, n: 1..4, batch: 2049..16384, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 1..4, batch: 2049..16384, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 1..4, batch: 16385.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 1..8, batch: 33..2048, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 1..8, nrhs: 5.., batch: 257..2048, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 1..16, batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 1..16, nrhs: 17.., batch: 1..8, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: float32, n: 1..16, nrhs: 17.., batch: 17..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 1..24, nrhs: 1..2, batch: 16385.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 1..48, nrhs: 1..16, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 1..48, nrhs: 3.., batch: 16385.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 1..48, nrhs: 17.., batch: 9..16, use: [custom:packed, custom:streamed, custom:spread, torch]}
-- {dtype: float64, n: 1..48, nrhs: 17.., batch: 17..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 5..16, batch: 16385.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 5..48, nrhs: 17.., batch: 2049..16384, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 9..12, nrhs: 5.., batch: 257..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 9..24, nrhs: 1..4, batch: 257..2048, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 9..24, batch: 33..256, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float64, n: 9..32, batch: 257..2048, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 9..48, nrhs: 5.., batch: 1025..2048, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 13..16, nrhs: 5.., batch: 257..1024, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 17..24, nrhs: 17.., batch: 17..32, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, n: 17..48, batch: 16385.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 17..48, nrhs: 5.., batch: 257..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 25..48, nrhs: 17.., batch: 17..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, n: 33..48, nrhs: 1..4, batch: 257..2048, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 33..48, nrhs: 5..8, batch: 257..512, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, n: 33..48, nrhs: 5..8, batch: 513..2048, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 33..48, nrhs: 9.., batch: 257..2048, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 49..128, nrhs: 257.., batch: 9..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 49..208, nrhs: 257.., batch: 33.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, n: 49..608, nrhs: 257.., batch: 9..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, n: 129..160, nrhs: 257.., batch: 9..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 129..160, nrhs: 257.., batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, cublas_batched, torch]}
-- {dtype: float64, n: 161..432, nrhs: 257.., batch: 9..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, n: 209..304, nrhs: 257.., batch: 65..128, use: [custom:streamed, torch]}
-- {dtype: float64, n: 209..432, nrhs: 257.., batch: 33..64, use: [custom:streamed, torch]}
-- {dtype: float64, n: 209..432, nrhs: 257.., batch: 129.., use: [torch]}
-- {dtype: float32, n: 209..608, nrhs: 257.., batch: 33.., use: [custom:streamed, torch]}
-- {dtype: float32, n: 209.., nrhs: 1..256, batch: 9.., use: [custom:streamed, triangular, torch]}
-- {dtype: float64, n: 305..432, nrhs: 257.., batch: 65..128, use: [torch]}
-- {dtype: float64, n: 433..608, nrhs: 257.., batch: 9..16, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: float64, n: 433..608, nrhs: 257.., batch: 17.., use: [torch]}
-- {dtype: float32, n: 609..864, nrhs: 257.., batch: 9..16, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: float64, n: 609..864, nrhs: 257.., batch: 9..16, use: [cublas_batched, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 609..1728, nrhs: 257.., batch: 17.., use: [torch]}
-- {dtype: float64, n: 865.., nrhs: 257.., batch: 5..8, use: [cublas_batched, custom:streamed, torch]}
-- {dtype: [float32, float64], n: 865.., nrhs: 257.., batch: 9..16, use: [cublas_batched, torch]}
-- {dtype: float32, n: 1729.., nrhs: 257.., batch: 1, use: [torch]}
-- {dtype: float32, n: 1729.., nrhs: 257.., batch: 5..8, use: [cublas_batched, torch]}
-- {dtype: float32, n: 1729.., nrhs: 257.., batch: 17.., use: [cublas_batched, torch]}
-- {dtype: float64, n: 1729.., nrhs: 257.., batch: 17.., use: [torch]}
-- {dtype: float32, shared: true, n: 1..8, batch: 33..256, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 1..16, nrhs: 1..16, batch: 1..16, use: [custom:spread, custom:streamed, custom:packed]}
-- {dtype: float64, shared: true, n: 1..48, nrhs: 1..16, batch: 9..16, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: true, n: 5..8, nrhs: 1..4, batch: 257..2048, use: [custom:spread, custom:streamed, custom:packed]}
-- {dtype: float32, shared: true, n: 5..24, nrhs: 1..16, batch: 2049..16384, use: [custom:spread, custom:packed, custom:streamed]}
-- {dtype: float64, shared: true, n: 5..48, nrhs: 1..16, batch: 2049..16384, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: true, n: 17..48, nrhs: 1..16, batch: 9..16, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: true, n: 17..64, nrhs: 17.., batch: 1..4, use: [custom:spread, custom:streamed, custom:packed, torch]}
-- {dtype: float32, shared: true, n: 17..160, nrhs: 17.., batch: 5..8, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 17..864, nrhs: 17.., batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: true, n: 17.., nrhs: 1..16, batch: 1..8, use: [custom:streamed, custom:spread, custom:packed]}
-- {dtype: float32, shared: true, n: 25..32, nrhs: 1..4, batch: 257..2048, use: [custom:spread, custom:streamed, custom:packed]}
-- {dtype: float64, shared: true, n: 25..48, nrhs: 1..2, batch: 16385.., use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, shared: true, n: 25..48, nrhs: 1..16, batch: 2049..16384, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: [float32, float64], shared: true, n: 25..48, batch: 33..256, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 33..48, nrhs: 1..4, batch: 257..2048, use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float64, shared: true, n: 49..128, nrhs: 17..256, batch: 9..32, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: true, n: 49..160, nrhs: 1..16, batch: 33..512, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: true, n: 49..208, nrhs: 1..16, batch: 9..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float32, shared: true, n: 49..208, nrhs: 1..256, batch: 9..32, use: [custom:packed, custom:spread, custom:streamed, triangular, torch]}
-- {dtype: float32, shared: true, n: 49..208, nrhs: 1..256, batch: 33..4096, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 49..208, nrhs: 1..256, batch: 513..4096, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: true, n: 49..208, nrhs: 1..256, batch: 4097.., use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 49..208, nrhs: 17..256, batch: 33..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 65..96, nrhs: 17.., batch: 1..2, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: true, n: 65..96, nrhs: 17.., batch: 3..4, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 97..1216, nrhs: 17.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: true, n: 129..160, nrhs: 17..256, batch: 9..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float64, shared: true, n: 129..160, nrhs: 17..256, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 161..208, nrhs: 1..16, batch: 33..256, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: float64, shared: true, n: 161..208, nrhs: 1..16, batch: 257..512, use: [custom:packed, custom:spread, custom:streamed, triangular, cublas_batched]}
-- {dtype: float64, shared: true, n: 161..208, nrhs: 17..256, batch: 9..32, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 161..1728, nrhs: 17.., batch: 5..8, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: float64, shared: true, n: 209..608, nrhs: 1..256, batch: 9.., use: [custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 609..864, nrhs: 1..256, batch: 9..1024, use: [custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 609.., nrhs: 1..16, batch: 1025.., use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: float64, shared: true, n: 609.., nrhs: 17..256, batch: 1025.., use: [custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 1..16, batch: 513..1024, use: [triangular, custom:streamed, cublas_batched]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 1..256, batch: 9..512, use: [custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 17..64, batch: 1, use: [torch]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 17..256, batch: 2..8, use: [custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 17..256, batch: 513..1024, use: [custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 65.., batch: 1, use: [custom:streamed, torch]}
-- {dtype: float64, shared: true, n: 865.., nrhs: 257.., batch: 2..4, use: [custom:streamed, cublas_batched, torch]}
-- {dtype: float32, shared: true, n: 1217..1728, nrhs: 257.., batch: 1, use: [custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 1217.., nrhs: 17..256, batch: 1, use: [torch]}
-- {dtype: float32, shared: true, n: 1217.., nrhs: 17.., batch: 2..4, use: [custom:streamed, torch]}
-- {dtype: float32, shared: true, n: 1729.., nrhs: 17..256, batch: 5..8, use: [custom:streamed, torch]}
+- {dtype: float32, n: 33..64, batch: 3..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: [float64, complex64], n: 25..48, nrhs: 1..32, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: float32, n: 17..96, nrhs: 5.., batch: 1..524288, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: complex128, n: 1..32, batch: 3..16384, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: float64, n: 1..64, nrhs: 1, batch: 1..8, use: [custom:packed, custom:streamed, custom:spread, torch]}
+- {shared: false, n: 1..48, batch: 2..256, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: [float32, float64, complex64], n: 305..608, nrhs: 1..128, use: [custom:streamed, torch]}
+- {dtype: complex128, n: 609..864, nrhs: 65.., batch: 9.., use: [torch]}
+- {dtype: complex128, n: 209.., nrhs: 129.., batch: 17.., use: [torch]}
+- {dtype: complex128, n: 209.., nrhs: 33.., batch: 65.., use: [torch]}
+- {dtype: [complex64, complex128], n: 865.., nrhs: 17..64, batch: 1, use: [torch]}
+- {dtype: [float64, complex64], n: 25..1728, nrhs: 1..256, batch: 2..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: complex64, n: 433..864, nrhs: 1..256, batch: 1..2048, use: [custom:streamed, torch]}
+- {dtype: complex64, nrhs: 17.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [complex64, complex128], n: 865.., nrhs: 17.., batch: 1, use: [torch]}
+- {dtype: [float32, float64, complex64], n: 1729.., nrhs: 17.., batch: 2, use: [torch]}
+- {n: 1217.., nrhs: 17..1024, batch: 1, use: [torch]}
+- {dtype: complex128, shared: false, n: 49..160, nrhs: 9.., batch: 1025.., use: [custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64, complex64], n: 25..1216, nrhs: 17.., batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: float64, n: 1217.., nrhs: 129.., use: [torch]}
+- {dtype: complex128, n: 433..864, nrhs: 129.., batch: 9.., use: [torch]}
+- {dtype: complex128, n: 865.., nrhs: 65..256, use: [torch]}
+- {dtype: float64, shared: false, n: 865.., batch: 1..2, use: [torch]}
+- {shared: true, n: 33..304, nrhs: 1..16, batch: 1..1024, use: [custom:streamed, custom:spread, custom:packed]}
+- {shared: false, n: 49.., nrhs: 1..2, batch: 65.., use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64], n: 97..432, nrhs: 257.., batch: 1..64, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: complex128, n: 1..432, nrhs: 17.., batch: 129.., use: [custom:packed, custom:spread, torch]}
+- {n: 49..432, nrhs: 2.., batch: 1..32, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: complex128, shared: true, n: 865.., nrhs: 1..16, batch: 129.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: complex128, n: 609.., nrhs: 257.., batch: 2.., use: [cublas_batched, torch]}
+- {n: 865.., nrhs: 257.., batch: 3..16, use: [cublas_batched, torch]}
+- {dtype: [float32, float64, complex64], n: 25.., nrhs: 33..128, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: [float32, float64, complex64], n: 49..208, nrhs: 9.., batch: 1..512, use: [custom:spread, custom:packed, custom:streamed, torch]}
+- {dtype: complex128, shared: true, n: 97.., nrhs: 1..16, batch: 2049.., use: [triangular, cublas_batched, custom:streamed]}
+- {dtype: [float32, float64], n: 609.., nrhs: 257.., batch: 9.., use: [torch]}
+- {shared: false, n: 865.., nrhs: 1..1024, batch: 1, use: [torch]}
+- {dtype: [float64, complex64, complex128], shared: true, n: 305.., nrhs: 1..16, batch: 513.., use: [triangular, custom:streamed, cublas_batched]}
+- {shared: false, n: 65.., nrhs: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64, complex128], n: 33.., nrhs: 65.., batch: 17.., use: [custom:packed, custom:spread, torch]}
+- {use: [custom:spread, custom:packed, custom:streamed, torch]}
