@@ -17,7 +17,7 @@ MAGMA_MAX_SIDE = 1024  # its row swaps take a thread a row or column, in one blo
 _TORCH_TRSM_COLUMNS = 8 * MAX_GRID
 _FACTOR_BY_LU = ("lu_factor", "solve", "inv", "det", "slogdet")
 _WAITS = "which waits for the device and cannot be captured"
-_STOPS = "stops at a zero pivot, which leaves a singular matrix half factored"
+_STOPS = "stops at a zero pivot and leaves a singular matrix half factored"
 _BY_MODULUS = "picks complex pivots by modulus, where LAPACK goes by |re| + |im|"
 
 # Estimates of where a loop that gives each matrix the whole GPU is sure to win. Nearer the border, the tables decide.

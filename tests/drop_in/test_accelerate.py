@@ -89,6 +89,8 @@ def test_what_is_not_served_reaches_the_original_kernel(device):
 @each_case([name for name in ONE_AN_OP if not name.startswith("cholesky_")])  # it declines those on a GPU
 def test_the_torch_backend_does_not_recurse(case, device):
     inputs = case.inputs(device=device)
+    if case.op in ("lu_factor", "det"):  # and a batch of these
+        inputs = [inputs[0][0]]
     expected = case.function(TORCH, *inputs)
     for namespace in (TORCH, ld):
         with Acceleration(device.type), ld.use_backend("torch"), ld.trace() as calls:
