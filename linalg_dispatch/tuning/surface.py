@@ -67,7 +67,7 @@ def build_surface(found: list[Measurement], favour_torch: bool = True) -> Surfac
         by_size: dict[int, dict[int, Tensor]] = defaultdict(dict)
         for p, line in lines.items():
             if (p.dtype, p.mode, p.adjoint, p.shared) == kind:
-                by_size[p.n][p.nrhs] = _along_batch(line, candidates, favour_torch)
+                by_size[p.n][p.nrhs] = _along_batch(line, candidates, favour_torch, _timed_to(p, lines))
         sizes = {n: _along_nrhs(op, n, curves, nrhs_cells, nothing) for n, curves in by_size.items()}
         return _along_n(sizes, nothing.expand(len(nrhs_cells), -1, -1, -1))
 
@@ -105,7 +105,15 @@ def ranking_times(point: list[Measurement]) -> dict[Candidate, float]:
     return times
 
 
-def _along_batch(line: list[Measurement], candidates: list[Candidate], favour_torch: bool) -> Tensor:
+def _timed_to(problem: Problem, lines: dict[Problem, list[Measurement]]) -> dict[Candidate, int]:
+    """Each candidate's largest timed batch. A loop that was timed on larger matrices is no slower on these."""
+    alike = (line for p, line in lines.items() if p.n >= problem.n and p[4:] == problem[4:])
+    return {m.candidate: m.problem.batch for m in sorted(itertools.chain(*alike)) if m.status == TIMED}
+
+
+def _along_batch(
+    line: list[Measurement], candidates: list[Candidate], favour_torch: bool, timed_to: dict[Candidate, int]
+) -> Tensor:
     curves: dict[Candidate, dict[int, float]] = defaultdict(dict)
     batches = sorted({m.problem.batch for m in line})
     for batch in batches:
@@ -113,7 +121,6 @@ def _along_batch(line: list[Measurement], candidates: list[Candidate], favour_to
         raw = {m.candidate: math.inf if m.status == FAILED else m.wall_us for m in point}
         for candidate, us in (ranking_times(point) if favour_torch else raw).items():
             curves[candidate][batch] = us
-    timed_to = {m.candidate: m.problem.batch for m in sorted(line) if m.status == TIMED}
 
     # A line that reaches a full GPU speaks for all larger batches. One cut short by a filter does not.
     first, last = batches[0], batches[-1]

@@ -8,7 +8,7 @@ import pytest
 
 from linalg_dispatch.problem import Candidate, Problem
 from linalg_dispatch.tables import measurements
-from linalg_dispatch.tables.measurements import FAILED, TIMED, Measurement
+from linalg_dispatch.tables.measurements import FAILED, PREDICTED, TIMED, Measurement
 from linalg_dispatch.tables.reading import read_table
 from linalg_dispatch.tables.schema import Range
 from linalg_dispatch.tuning import grid, store, validation
@@ -112,6 +112,13 @@ def test_a_looped_backend_is_never_stretched():
     for line in lines_of("inv"):
         assert model.ranking(rules, inv(line.batches[-1] // 2, line.problem.n))[0] == LOOPED
         assert LOOPED not in model.ranking(rules, inv(line.batches[-1] + 1, line.problem.n))
+
+
+def test_a_loop_that_was_timed_on_larger_matrices_serves_the_sizes_below():
+    found = by_size("inv", {512: {BLOCKED: 10, LOOPED: 50, TORCH: 200}, 1024: {LOOPED: 200, TORCH: 800}})
+    skipped = [m._replace(status=PREDICTED) if (m.candidate, m.problem.n) == (LOOPED, 512) else m for m in found]
+    assert [c for c in model.ranking(fit(skipped), inv(12, 700)) if c != BLOCKED] == [LOOPED, TORCH]
+    assert LOOPED not in model.ranking(fit(skipped), inv(17, 700))
 
 
 @pytest.mark.parametrize(("us", "noise", "winner"), [(98, 0, TORCH), (90, 0.01, CUBLAS), (90, 0.08, TORCH)])

@@ -12,7 +12,7 @@ provenance:
   date: "2026-12-25"
 rules:
 - {n: 33..48, batch: 1025.., use: [custom:packed, custom:spread, custom:streamed]}
-- {dtype: float32, n: 1..64, batch: 1..8192, use: [custom:spread, custom:packed, custom:streamed]}
+- {dtype: float32, n: 1..64, use: [custom:spread, custom:packed, custom:streamed]}
 - {dtype: [complex64, complex128], n: 209.., batch: 65.., use: [custom:packed, custom:spread, triangular, cublas_batched, custom:streamed]}
 - {n: 1..32, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed]}
 - {dtype: [float32, float64, complex64], n: 49..608, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed]}

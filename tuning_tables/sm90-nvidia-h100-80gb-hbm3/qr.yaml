@@ -13,6 +13,6 @@ provenance:
 rules:
 - {dtype: [float64, complex64, complex128], n: 1..32, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: float32, n: 17.., batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float64, mode: [reduced, complete], n: 1729.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: complex128, n: 865.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: float64, mode: [reduced, complete], n: 305.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: complex128, n: 129.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
 - {use: [custom:packed, custom:spread, custom:blocked, torch]}

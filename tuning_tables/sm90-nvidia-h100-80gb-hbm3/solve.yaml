@@ -23,6 +23,6 @@ rules:
 - {dtype: complex128, nrhs: 17.., batch: 1, use: [custom:spread, custom:packed, torch]}
 - {dtype: complex128, shared: false, batch: 1, use: [custom:spread, custom:packed, torch]}
 - {dtype: complex128, n: 49..64, nrhs: 17.., batch: 129.., use: [custom:blocked, custom:spread, custom:packed]}
-- {dtype: [float64, complex64], shared: true, n: 97..208, nrhs: 1..16, batch: 9.., use: [custom:packed, custom:spread, triangular, custom:blocked, cublas_batched]}
+- {dtype: [float64, complex64], shared: true, n: 1..208, nrhs: 1..16, batch: 9.., use: [custom:spread, custom:packed, triangular, custom:blocked, cublas_batched]}
 - {dtype: complex128, shared: true, n: 161.., nrhs: 1..16, batch: 513.., use: [triangular, custom:blocked, cublas_batched]}
 - {use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched, torch]}

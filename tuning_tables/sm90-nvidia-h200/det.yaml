@@ -14,7 +14,7 @@ provenance:
 rules:
 - {dtype: float64, n: 209..1216, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {n: 65..96, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float64, n: 865.., batch: 2, use: [cusolver_looped, custom:blocked, cupy]}
+- {dtype: float64, n: 209.., batch: 2, use: [cusolver_looped, custom:blocked, cupy]}
 - {n: 1..128, batch: 1..2, use: [custom:spread, custom:packed, torch]}
 - {dtype: [float32, float64, complex64], n: 1..4, use: [custom:spread, custom:packed, torch]}
 - {dtype: complex128, batch: 1..2, use: [torch, cusolver_looped]}

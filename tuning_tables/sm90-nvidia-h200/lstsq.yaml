@@ -12,14 +12,12 @@ provenance:
   date: "2026-12-25"
 rules:
 - {dtype: float32, n: 1..8, batch: 65537.., use: [custom:spread, custom:packed, custom:blocked, cublas_batched, torch]}
-- {dtype: [complex64, complex128], n: 33..432, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [complex64, complex128], n: 33..304, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: complex64, n: 1..24, batch: 1..2048, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float64, complex64, complex128], n: 1..16, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float64, complex64], n: 1..64, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: complex128, n: 433..608, batch: 1..32, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: [complex64, complex128], n: 33..432, batch: 9.., use: [custom:blocked, torch]}
+- {dtype: complex128, n: 33..608, batch: 1..32, use: [custom:blocked, cusolver_looped, torch]}
 - {dtype: [float32, float64], n: 1..4, batch: 65.., use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], n: 865.., batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: complex128, n: 433.., batch: 1..16, use: [cusolver_looped, torch]}
-- {n: 1729.., batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {n: 433.., batch: 1, use: [custom:blocked, cusolver_looped, cupy, torch]}
+- {n: 305.., batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
 - {use: [custom:packed, custom:spread, custom:blocked, torch]}

@@ -14,6 +14,6 @@ rules:
 - {dtype: float32, n: 13.., batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {n: 13..32, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float64, complex64], n: 1..8, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float64, mode: [reduced, complete], n: 1729.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: complex128, n: 865.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: float64, mode: [reduced, complete], n: 305.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: complex128, n: 129.., batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
 - {use: [custom:packed, custom:spread, custom:blocked, torch]}
