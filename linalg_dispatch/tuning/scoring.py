@@ -17,7 +17,7 @@ from .surface import Cell, Surface
 
 Ranked = tuple[int, ...]  # places in the surface's candidates, best first
 
-INTOLERABLE = 4.0  # a single such cell is worth a rule
+_INTOLERABLE = 4.0  # a single such cell is worth a rule
 
 # Losses are logarithms of a time over the best.
 _NOISE = 0.03  # is free, so that no rule is made of it
@@ -35,8 +35,8 @@ class Scorer:
         times = surface.times.masked_fill(self._barred[..., None, :], math.nan)
         best = times.nan_to_num(math.inf).amin(-1, keepdim=True)
         self._runs = ~times.isnan()
-        self._needs = self._runs.any(-1)
-        self.covered = self._needs[..., 0]
+        needs = self._runs.any(-1)
+        self.covered = needs[..., 0]
 
         loss = (times / best).log().clamp(max=_WORST).nan_to_num(0.0)
         usage, fits = _usage(surface)
@@ -45,9 +45,9 @@ class Scorer:
         if self._torch is not None:
             intolerable |= times > times[..., self._torch, None]
         scale = share[..., None, None] / (2 * _RULE_WORTH)  # each of the two cases has half
-        self._cost = scale * (loss - _NOISE).clamp(min=0) + INTOLERABLE * intolerable
+        self._cost = scale * (loss - _NOISE).clamp(min=0) + _INTOLERABLE * intolerable
         self._fine_cost = self._cost + 0.1 * scale * loss  # once a rule exists, the small gains are free too
-        self._unserved = (scale[..., 0] * _WORST + 2 * INTOLERABLE) * self._needs
+        self._unserved = (scale[..., 0] * _WORST + 2 * _INTOLERABLE) * needs
         self.winners = self._fine_cost[..., 0, :].masked_fill(~self._runs[..., 0, :], math.inf).argmin(-1)
         self.cost = functools.cache(self._cost_of)
 

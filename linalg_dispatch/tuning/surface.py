@@ -53,8 +53,8 @@ class Surface(NamedTuple):
     times: Tensor
 
 
-def build_surface(found: list[Measurement], favour_torch: bool = True) -> Surface:
-    """`found` holds one op's measurements. With `favour_torch`, times are as `ranking_times` gives them."""
+def build_surface(found: list[Measurement]) -> Surface:
+    """`found` holds one op's measurements. Times are as `ranking_times` gives them."""
     op = found[0].problem.op
     candidates = sorted({m.candidate for m in found})
     lines: dict[Problem, list[Measurement]] = defaultdict(list)
@@ -67,7 +67,7 @@ def build_surface(found: list[Measurement], favour_torch: bool = True) -> Surfac
         by_size: dict[int, dict[int, Tensor]] = defaultdict(dict)
         for p, line in lines.items():
             if (p.dtype, p.mode, p.adjoint, p.shared) == kind:
-                by_size[p.n][p.nrhs] = _along_batch(line, candidates, favour_torch, _timed_to(p, lines))
+                by_size[p.n][p.nrhs] = _along_batch(line, candidates, _timed_to(p, lines))
         sizes = {n: _along_nrhs(op, n, curves, nrhs_cells, nothing) for n, curves in by_size.items()}
         return _along_n(sizes, nothing.expand(len(nrhs_cells), -1, -1, -1))
 
@@ -111,15 +111,12 @@ def _timed_to(problem: Problem, lines: dict[Problem, list[Measurement]]) -> dict
     return {m.candidate: m.problem.batch for m in sorted(itertools.chain(*alike)) if m.status == TIMED}
 
 
-def _along_batch(
-    line: list[Measurement], candidates: list[Candidate], favour_torch: bool, timed_to: dict[Candidate, int]
-) -> Tensor:
+def _along_batch(line: list[Measurement], candidates: list[Candidate], timed_to: dict[Candidate, int]) -> Tensor:
     curves: dict[Candidate, dict[int, float]] = defaultdict(dict)
     batches = sorted({m.problem.batch for m in line})
     for batch in batches:
         point = [m for m in line if m.problem.batch == batch]
-        raw = {m.candidate: math.inf if m.status == FAILED else m.wall_us for m in point}
-        for candidate, us in (ranking_times(point) if favour_torch else raw).items():
+        for candidate, us in ranking_times(point).items():
             curves[candidate][batch] = us
 
     # A line that reaches a full GPU speaks for all larger batches. One cut short by a filter does not.
@@ -176,12 +173,12 @@ def _along_n(sizes: dict[int, Tensor], nothing: Tensor) -> Tensor:
     def at(cell: Cell, known: dict[int, Tensor]) -> Tensor:
         if not known:
             return nothing[0]
-        # Even a cell that was itself measured looks below: a candidate from there may meet its limit inside it.
-        low, high = _neighbours(known, cell.typical - 1)[0], _neighbours(known, cell.typical)[1]
-        if low < cell.typical <= high <= 4 * low:
-            weight = math.log(cell.typical / low, high / low)
-            return _blend(known[low], known[high], lambda a, b: a ** (1 - weight) * b**weight)
         low, high = _neighbours(known, cell.typical)
+        # Even a cell that was itself measured looks below: a candidate from there may meet its limit inside it.
+        below = max((n for n in known if n < cell.typical), default=0)
+        if cell.typical <= high <= 4 * below:
+            weight = math.log(cell.typical / below, high / below)
+            return _blend(known[below], known[high], lambda a, b: a ** (1 - weight) * b**weight)
         for n in (high, low):
             if cell.span.holds(n) or cell.typical < n == low <= COARSE[0] or cell.typical > n == high >= COARSE[-1]:
                 return known[n]

@@ -77,7 +77,8 @@ def test_a_kernel_is_ranked_up_to_its_limit_between_grid_sizes():
 
 
 def test_a_kernel_may_meet_its_limit_just_below_a_grid_size():
-    surface = build_surface(by_size("inv", {96: {PACKED: 10, TORCH: 50}, 128: {TORCH: 100}}), favour_torch=False)
+    other = Candidate("triangular")
+    surface = build_surface(by_size("inv", {96: {PACKED: 10, other: 50}, 128: {other: 100}}))
     (cell,) = (at for at, cell in enumerate(N_CELLS) if cell.span == Range(97, 128))
     runs, is_vetoed = surface.times[0, 0, 0, 0, cell, 0, 0].tolist()
     assert runs == pytest.approx([20, 100])
