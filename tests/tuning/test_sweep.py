@@ -275,7 +275,8 @@ def test_a_small_sweep_and_its_validation_on_the_gpu(tmp_path, capfd):
     (path,) = tmp_path.glob("*/inv.csv")
     ours = [m for m in measurements.read(path)[1] if m.candidate.backend == "custom"]
     assert FAILED not in {m.status for m in ours}
-    first = [m for m in ours if m.problem.batch == 1]  # on a GPU that other tests share, later ones may look hopeless
-    assert {(m.status, m.host_us > 0, m.device_us > 0) for m in first} == {(TIMED, True, True)}
+    # On a GPU that other tests share, a batch after the first may look hopeless.
+    ran = [m for m in ours if m.problem.batch == 1 or m.status != PREDICTED]
+    assert {(m.status, m.host_us > 0, m.device_us > 0) for m in ran} == {(TIMED, True, True)}
     assert run_command(*where, "--validate", path.parent, "--shapes", 3) == 0
     assert "within 15%" in capfd.readouterr().out
