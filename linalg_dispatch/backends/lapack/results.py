@@ -57,7 +57,8 @@ def _from_diagonal(op: str, diagonal: Tensor, info: Tensor) -> Tensors:
 
 def report_nan(factor: Tensor, info: Tensor) -> None:
     """LAPACK's Cholesky fails at the first NaN on the diagonal; cuSOLVER's carries on and reports success."""
-    torch.where(info == 0, _first_true(factor.diagonal(0, -2, -1).isnan()), info, out=info)
+    found, position = factor.diagonal(0, -2, -1).isnan().max(-1)
+    info.addcmul_(position.add_(1), found > info)  # where `info` is 0, in few launches: one matrix is bound by them
 
 
 def rank_loss(r: Tensor) -> Tensor:
