@@ -1,6 +1,7 @@
 """What the examples share: run a program both ways, and print the times and the difference in results."""
 
 import argparse
+import os
 
 import torch
 from torch.utils import benchmark
@@ -25,6 +26,7 @@ def compare(build, batch):
     parser.add_argument("--batch", type=int, default=batch if has_gpu else 64, help="independent problems")
     batch = parser.parse_args().batch
 
+    os.environ["LINALG_DISPATCH_COMPILE"] = "wait"  # time the tuned kernels, and not those that stand in at first
     torch.manual_seed(0)
     stock, dispatched = build(batch, "cuda" if has_gpu else "cpu")
     references = stock()

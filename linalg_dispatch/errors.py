@@ -15,6 +15,10 @@ class NoBackendError(RuntimeError):
     """The pinned backend, or every backend, declines a call."""
 
 
+class SettingError(ValueError):
+    """An environment variable has a value that means nothing to us."""
+
+
 class DispatchWarning(UserWarning):
     """Something costs speed, never correctness."""
 

@@ -1,16 +1,21 @@
 """Fixtures and hooks that every test file shares."""
 
+import math
 import os
 
 import pytest
 import torch
 
+from linalg_dispatch.cuda import cache, compile_mode
 from tests.emulator import emulated_gpu
 
 pytest.register_assert_rewrite("tests.conformance.harness")
 
 
 def pytest_configure(config):
+    # Tests are of the tuned kernels unless they say otherwise, and none may depend on how long a compile takes.
+    compile_mode.always_wait()
+    cache.LONG_WAIT_SECONDS = math.inf
     if getattr(config.option, "numprocesses", None):  # the workers, which inherit this, already fill the cores
         os.environ.setdefault("OMP_NUM_THREADS", "1")
 

@@ -143,3 +143,9 @@ def test_without_measurements_it_points_at_the_saved_trace():
     printed = summary(Counter([Call("inv", "custom", problem=inv(8))]), None, [], Path("my trace.json"))
     assert "no estimate" in printed
     assert printed.endswith("To tune for them: `linalg-dispatch sweep --trace 'my trace.json'`")
+
+
+def test_the_summary_says_when_reference_kernels_stood_in():
+    counts = Counter([Call("inv", "custom", problem=inv(8))])
+    assert "Reference kernels stood in 7 times" in summary(counts, None, [], None, 7)
+    assert "Reference" not in summary(counts, None, [], None)

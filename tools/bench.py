@@ -12,6 +12,7 @@ import torch
 
 import linalg_dispatch as ld
 from linalg_dispatch.core.op import OPS
+from linalg_dispatch.cuda import compile_mode
 
 from .benchmark import host, measuring, results
 from .benchmark.cases import COMPARISONS, PEERS, Comparison
@@ -30,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--show", type=Path, metavar="FILE", help="print a saved CSV, and measure nothing")
     args = parser.parse_args(arguments)
     try:
+        compile_mode.always_wait()
         machine, rows = results.load(args.show) if args.show else _measure(args)
     except (OSError, ValueError) as error:
         print(f"bench: {error}", file=sys.stderr)

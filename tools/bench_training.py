@@ -17,6 +17,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import linalg_dispatch as ld
 from linalg_dispatch.core.op import OPS
+from linalg_dispatch.cuda import compile_mode
 from linalg_dispatch.frontend.acceleration import SWITCHES, Acceleration
 from linalg_dispatch.measure.timing import Timer
 
@@ -124,6 +125,7 @@ def main() -> int:
     parser.add_argument("--batch", type=int, default=16384 if DEVICE == "cuda" else 16, help="for ops and examples")
     parser.add_argument("--only", choices=("ops", "examples", "small"), help="run one part")
     args = parser.parse_args()
+    compile_mode.always_wait()
     sys.path.insert(0, str(Path(__file__).parents[1] / "examples"))
     parts: dict[str, list[Callable[[], None]]] = {
         "ops": [functools.partial(one_op, name, args.batch) for name in TIMED_OPS],

@@ -63,6 +63,7 @@ class Custom(Backend):
         # Unless the first dimension is the outermost, other strides depend on its size, as for a batch of vectors.
         if any(sized and out.strides[0] < max(out.strides) for out, sized in outputs):
             return None
+        launcher.load()  # a failure must show here, where the dispatcher can still fall back
         crowded = choice.is_crowded(request.problem, gpu)
 
         def plans_for(problem: Problem, size: int) -> tuple[Plan, WaitingPlan] | None:

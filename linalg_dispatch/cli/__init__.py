@@ -7,7 +7,8 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from ..errors import NoBackendError
+from ..cuda import compile_mode
+from ..errors import NoBackendError, SettingError
 from ..tables.schema import TableError
 from ..version import VERSION
 from .streams import print_in_any_locale
@@ -23,6 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, command in commands.items():
         command.add_arguments(subparsers.add_parser(name, help=command.__doc__, description=command.__doc__))
     args = parser.parse_args(arguments)
+    try:
+        compile_mode.waits()
+    except SettingError as error:
+        print(f"{args.command}: {error}", file=sys.stderr)
+        return 2
 
     if args.command == "run":  # the script's streams and errors are its own, tracebacks and all
         return commands["run"].run(args)

@@ -11,7 +11,7 @@ import linalg_dispatch as ld
 from ..core.op import OPS
 from ..core.problem import Problem
 from ..core.stock import stock
-from ..cuda import devices
+from ..cuda import compile_mode, devices
 from ..measure import inputs, residuals
 from ..measure.timing import Timer
 
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    compile_mode.always_wait()
     on_gpu = torch.cuda.is_available() and devices.gpu_of(torch.device("cuda")) is not None
     device = torch.device("cuda" if on_gpu else "cpu")
     if on_gpu:

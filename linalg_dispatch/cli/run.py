@@ -16,7 +16,7 @@ from typing import Any
 
 import torch
 
-from ..cuda import cache, devices
+from ..cuda import cache, devices, promotion
 from ..dispatch import scopes
 from ..dispatch.scopes import Call
 from ..frontend.acceleration import accelerate
@@ -58,7 +58,8 @@ def run(args: argparse.Namespace) -> int:
         finally:
             if args.summary:
                 gpu = devices.gpu_of(torch.device("cuda" if torch.cuda.is_initialized() else "cpu"))
-                print(summary(tally.counts(), gpu, cache.compile_seconds, trace_file), file=sys.stderr)
+                stand_ins = sum(tuned.launches_without for tuned in list(promotion.known.values()))
+                print(summary(tally.counts(), gpu, cache.compile_seconds, trace_file, stand_ins), file=sys.stderr)
 
     # As with `python script.py`, the script's threads and exit handlers outlive its last line.
     atexit.register(finish)

@@ -16,7 +16,13 @@ from .savings import Estimate, Savings
 _MOST_ROWS = 40
 
 
-def summary(counts: Counter[Call], gpu: Gpu | None, compile_seconds: Sequence[float], trace_file: Path | None) -> str:
+def summary(
+    counts: Counter[Call],
+    gpu: Gpu | None,
+    compile_seconds: Sequence[float],
+    trace_file: Path | None,
+    reference_launches: int = 0,
+) -> str:
     if not counts:
         return "linalg_dispatch: no linear algebra ran on an NVIDIA GPU"
     savings = Savings(gpu)
@@ -43,7 +49,12 @@ def summary(counts: Counter[Call], gpu: Gpu | None, compile_seconds: Sequence[fl
         kernels, took = _plural(len(compile_seconds), "kernel"), _duration(1e6 * sum(compile_seconds))
         lines.append(f"Compiling {kernels} took {took}, which a run that finds them in the cache does not pay.")
     else:
-        lines.append("No kernel had to be compiled.")
+        lines.append("No call waited for the compiler.")
+    if reference_launches:
+        lines.append(
+            f"Reference kernels stood in {_plural(reference_launches, 'time')} for tuned ones that were not compiled. "
+            "They are slower than the estimates allow for."
+        )
     if unmeasured := sum(counts[call] for call in tunable if call not in saved):
         first = "" if trace_file else "run with `--save-trace FILE`, then "
         sweep = f"`linalg-dispatch sweep --trace {shlex.quote(str(trace_file or 'FILE'))}`"

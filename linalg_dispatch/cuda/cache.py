@@ -6,6 +6,7 @@ An entry's modification time is that of its last use. Access times would not do:
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
@@ -17,20 +18,20 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
 
-import torch
-
 from ..errors import warn_once
 from . import nvrtc
 from .program import Program
 
 LIMIT_BYTES = 2**29  # several full sweeps
+LONG_WAIT_SECONDS = 1.0
 _TRIMS_A_LIMIT = 32  # listing a full folder takes about as long as a small compile, so most writes skip it
 _OUR_NAMES = re.compile(r"\w+-[0-9a-f]{32}\.(cubin|[0-9a-f]{32}\.part)")  # the user's folder may hold other files
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _compiling: dict[str, threading.Lock] = {}
 _workers: list[Executor] = []
 _room: dict[Path, int] = {}  # for each folder, the bytes that this process may write before it trims again
-compile_seconds: list[float] = []  # of each kernel that this process has compiled
+compile_seconds: list[float] = []  # of each kernel that this process has waited for
+in_memory: dict[Path, bytes] = {}  # what background workers have handed over, which the folder may have refused
 
 
 class Entry(NamedTuple):
@@ -45,18 +46,43 @@ def folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "linalg_dispatch", "kernels")
 
 
+def path_of(program: Program, capability: tuple[int, int]) -> Path:
+    return folder() / _name_of(program, capability)
+
+
 def cubin_of(program: Program, capability: tuple[int, int]) -> bytes:
-    # torch's CUDA version stands in for NVRTC's, which it pins: asking NVRTC would load 100 MB on every cache hit.
-    recipe = repr((sorted(program.files().items()), nvrtc.OPTIONS, capability, torch.version.cuda))
-    path = folder() / f"{program.name}-{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.cubin"
+    """From the cache, or else compiled while the caller waits."""
+    path = path_of(program, capability)
     with _compiling.setdefault(path.name, threading.Lock()):
-        cubin = _read(path)
-        if cubin is None:
-            start = time.perf_counter()
-            cubin = _compile(program, capability)
-            compile_seconds.append(time.perf_counter() - start)
-            _write(path, cubin)
+        cubin = in_memory.get(path) or read(path)
+        if cubin is not None:
+            return cubin
+        start = time.perf_counter()
+        cubin = _compile(program, capability)
+        compile_seconds.append(seconds := time.perf_counter() - start)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write(path, cubin)
+        except OSError as error:
+            warn_unwritable(path.parent, error)
+    mention_wait(seconds)
     return cubin
+
+
+def mention_wait(seconds: float) -> None:
+    if seconds > LONG_WAIT_SECONDS and not _workers:  # the sweep reports its own progress
+        warn_once(
+            f"a call waited {seconds:.1f} s for its kernels to compile; later runs load them from {folder()}",
+            topic="compiler wait",
+        )
+
+
+def warn_unwritable(place: Path, error: OSError) -> None:
+    warn_once(
+        f"cannot keep compiled kernels in {place} ({error.strerror}), so every run compiles them again; "
+        "set LINALG_DISPATCH_CACHE to a folder that can be written",
+        topic="kernel cache",
+    )
 
 
 def entries(place: Path) -> list[Entry]:
@@ -87,33 +113,44 @@ def _compile(program: Program, capability: tuple[int, int]) -> bytes:
     return nvrtc.compile_program(program, capability).cubin
 
 
-def _read(path: Path) -> bytes | None:
+@functools.cache
+def _name_of(program: Program, capability: tuple[int, int]) -> str:
+    import torch  # not at the top: a background worker does without it
+
+    # torch's CUDA version stands in for NVRTC's, which it pins: asking NVRTC would load 100 MB on every cache hit.
+    recipe = repr((program.digest(), nvrtc.OPTIONS, capability, torch.version.cuda))
+    return f"{program.name}-{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.cubin"
+
+
+def sealed(cubin: bytes) -> bytes:
+    return hashlib.sha256(cubin).digest() + cubin
+
+
+def unsealed(entry: bytes) -> bytes | None:
+    cubin = entry[_DIGEST_BYTES:]
+    return cubin if entry == sealed(cubin) else None
+
+
+def read(path: Path) -> bytes | None:
     try:
         entry = path.read_bytes()
     except OSError:
         return None
     with contextlib.suppress(OSError):  # a read-only cache still serves
         os.utime(path)
-    cubin = entry[_DIGEST_BYTES:]
-    return cubin if entry[:_DIGEST_BYTES] == hashlib.sha256(cubin).digest() else None
+    return unsealed(entry)
 
 
-def _write(path: Path, cubin: bytes) -> None:
+def write(path: Path, cubin: bytes) -> None:
     """A rename is atomic, so other processes see a whole entry or none."""
     draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
     _make_room(path.parent, _DIGEST_BYTES + len(cubin))
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(hashlib.sha256(cubin).digest() + cubin)
+        draft.write_bytes(sealed(cubin))
         draft.replace(path)
-    except OSError as error:
+    finally:
         with contextlib.suppress(OSError):
             draft.unlink()
-        warn_once(
-            f"cannot keep compiled kernels in {path.parent} ({error.strerror}), so every run compiles them again; "
-            "set LINALG_DISPATCH_CACHE to a folder that can be written",
-            topic="kernel cache",
-        )
 
 
 def _make_room(place: Path, size: int) -> None:
@@ -126,3 +163,7 @@ def _make_room(place: Path, size: int) -> None:
                 with contextlib.suppress(OSError):
                     entry.path.unlink()
     _room[place] -= size
+
+
+if hasattr(os, "register_at_fork"):  # the thread that holds a lock does not exist in the child
+    os.register_at_fork(after_in_child=_compiling.clear)

@@ -11,7 +11,9 @@ import ctypes
 import functools
 import struct
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_char_p
 from typing import Any
 
@@ -20,7 +22,7 @@ import torch
 from ..core import torch_private
 from ..core.problem import Gpu
 from ..errors import BackendUnavailable
-from . import cache, driver
+from . import background, cache, driver
 from .program import Program
 
 Launch = Callable[..., None]
@@ -30,6 +32,7 @@ _pack_config = struct.Struct("7IPPI4x").pack  # CUlaunchConfig
 _OVERLAP = ctypes.create_string_buffer(struct.pack("I4xi60x", 6, 1))
 _MOST_SHARED_MEMORY = 8  # CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
 _REFUSED = (1, 201, 400)  # an invalid value, context or handle: what a function of another context may give
+_loaded: set[tuple[Program, torch.device]] = set()
 
 
 class Kernel:
@@ -81,7 +84,19 @@ class Alarm(threading.local):
 @functools.cache
 def load(program: Program, device: torch.device, gpu: Gpu) -> Kernel:
     """Call it as `launch.load`, and likewise `launch.wait`: the tests put an emulator in their place."""
-    return Kernel(program, device, gpu)
+    kernel = Kernel(program, device, gpu)
+    _loaded.add((program, device))
+    return kernel
+
+
+def load_side_by_side(programs: Iterable[Program], device: torch.device, gpu: Gpu) -> None:
+    """So that a plan of several kernels waits for the slowest alone."""
+    missing = [program for program in dict.fromkeys(programs) if (program, device) not in _loaded]
+    if len(missing) > 1:
+        start = time.perf_counter()
+        with ThreadPoolExecutor(background.cores()) as threads:
+            list(threads.map(lambda program: load(program, device, gpu), missing))
+        cache.mention_wait(time.perf_counter() - start)
 
 
 @functools.cache

@@ -9,7 +9,10 @@ from ..errors import BackendUnavailable
 from .program import Program
 
 # `/` and square roots are IEEE's and subnormals are kept. Those are NVRTC's defaults, spelt out as a promise.
-OPTIONS = ("--std=c++17", "--ftz=false", "--prec-div=true", "--prec-sqrt=true", "--device-as-default-execution-space")
+_EXACT = ("--ftz=false", "--prec-div=true", "--prec-sqrt=true")
+# The compiler would fuse different multiply-adds in a tuned kernel and in its reference kernel, and their bits differ.
+_UNFUSED = "--fmad=false"
+OPTIONS = ("--std=c++17", *_EXACT, _UNFUSED, "--device-as-default-execution-space")
 # We keep the kernels ourselves. NVRTC's own cache starts the driver in each process, and a hit in it has no report.
 _FIRST_WITH_A_CACHE = (12, 9)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ class Program(NamedTuple):
     source: Path  # its stem names the entry point. It includes headers by their path from the folder above its own.
     dtype: str
     constants: tuple[tuple[str, int], ...]
+    settings: tuple[str, ...] = ()  # the integers that a reference kernel reads from its argument, in their order
 
     @property
     def name(self) -> str:
@@ -29,8 +31,15 @@ class Program(NamedTuple):
             f"constexpr {'bool' if isinstance(value, bool) else 'int'} {name} = {int(value)};\n"
             for name, value in self.constants
         )
+        if self.settings:
+            constants += f"struct Settings {{ int {', '.join(self.settings)}; }};\n"
         config = f"#pragma once\nnamespace config {{\nusing Scalar = {_SCALARS[self.dtype]};\n{constants}}}\n"
         return {**_texts(self.source.parents[1], self.main_file), "config.h": config}
+
+    def digest(self) -> str:
+        return hashlib.sha256(
+            "\0".join(part for file in sorted(self.files().items()) for part in file).encode()
+        ).hexdigest()
 
 
 @functools.cache

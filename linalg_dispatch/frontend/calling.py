@@ -12,6 +12,7 @@ from ..core import torch_private
 from ..core.op import RECORDS
 from ..core.problem import Candidate
 from ..core.request import Options, Tensors
+from ..cuda import compile_mode
 from ..dispatch import cache, planning
 from ..dispatch.scopes import pinned
 from . import autograd, compiling, routing, sharded
@@ -110,6 +111,7 @@ def apply(op: str, operands: Tensors, options: Options, error_prefix: str = "") 
 def _choose_route(
     op: str, operands: Tensors, options: Options, out: Any, error_prefix: str, pin: Candidate | None
 ) -> Route:
+    compile_mode.waits()  # a mistyped value is to show on any machine, and not only on the one with the GPU
     grad_enabled, dual, transformed, watched = _ambient_state()
     if torch.jit.is_tracing() or (watched and transformed):
         return routing.to_torch(op, autograd.WATCHED)

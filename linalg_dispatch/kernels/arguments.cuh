@@ -70,4 +70,11 @@ INLINE void store_info(const Arguments& arguments, unsigned matrix, int info) {
   if (arguments.start == 0 || stored == 0) stored = info == 0 ? 0 : static_cast<int>(arguments.start) + info;
 }
 
+// The checked forms pass an alarm in the place of `info`, which spares the host reading it back.
+template <int SLOT>
+INLINE void report_info(const Arguments& arguments, unsigned matrix, int info) {
+  if (!arguments.alarm) store_info<SLOT>(arguments, matrix, info);
+  else if (info != 0) *arguments.alarm = 1;
+}
+
 INLINE T not_a_number() { return T{1} * static_cast<Real>(__int_as_float(0x7fffffff)); }

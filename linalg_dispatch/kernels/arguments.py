@@ -35,6 +35,7 @@ from typing import NamedTuple
 from ..core.request import Layout
 
 MAX_COUNT = 2**31 - 2**16  # kernels count matrices and columns in 32 bits, with room to overshoot by a block
+_REFERENCE_DIMS = 3  # of the batch and of the columns. A call with more, after merging, compiles another.
 
 
 class View(NamedTuple):
@@ -141,6 +142,26 @@ def address(
     traits = (len(views), len(batch), len(folded), row_major, dense, conjugated, negated)
     has_first = [last >= 0 and last == len(batch_shape) - 1 and shape[0] > 1 for shape, _, last in batch_strides]
     return Addressing(panel, matrices, columns, traits, struct.pack(f"{len(words)}q", *words), has_first, as_columns)
+
+
+def for_any_layout(addressing: Addressing) -> tuple[Addressing, dict[str, int]]:
+    """The addressing for a reference kernel, whose traits seldom change, and the masks that it reads at run time.
+
+    Dimensions of size 1 are added as the fastest, since the size of the slowest may change.
+    """
+    tensors, batch_dims, column_dims, _, _, conjugated, negated = addressing.traits
+    words = iter(struct.unpack(f"{len(addressing.strides) // 8}q", addressing.strides))
+
+    def padded(dims: int, filler: int | None = None) -> list[int]:
+        given = [next(words) for _ in range(dims)]
+        return [given[0] if filler is None else filler] * (_REFERENCE_DIMS - dims) + given
+
+    general = padded(batch_dims, 1) + padded(column_dims, 1)
+    for _ in range(tensors):
+        general += [*padded(batch_dims), next(words), *padded(column_dims)]
+    traits = (tensors, max(batch_dims, _REFERENCE_DIMS), max(column_dims, _REFERENCE_DIMS), 0, 0, 0, 0)
+    strides = struct.pack(f"{len(general)}q", *general)
+    return addressing._replace(traits=traits, strides=strides), {"CONJUGATED": conjugated, "NEGATED": negated}
 
 
 def _append(dimensions: list[Dimension], size: int, steps: list[int]) -> None:

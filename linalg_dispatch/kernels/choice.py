@@ -60,6 +60,6 @@ def _fitting(kind: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec 
     spec = kernels.spec(kind, columns, variant, gpu)
     if spec is None:
         return f"a {kind.rows} x {kind.n} {kind.dtype} matrix does not fit in the registers of one block"
-    if isinstance(spec, KernelSpec) and (needed := spec.shared_bytes + spec.bytes_a_warp) > gpu.shared_memory:
+    if isinstance(spec, KernelSpec) and (needed := spec.least_shared_bytes) > gpu.shared_memory:
         return f"it needs {needed // 1024} KiB of shared memory, and the GPU has {gpu.shared_memory // 1024}"
     return spec

@@ -3,37 +3,79 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterable
 
 import torch
 
 from ..core.problem import Gpu
-from ..cuda import launch
+from ..cuda import launch, promotion
 from ..cuda.program import Program
-from .arguments import TRAITS, Addressing
+from .arguments import TRAITS, Addressing, for_any_layout
 from .spec import KernelSpec
 from .teams import ceil_div
 
 _pack_sizes = struct.Struct("5q").pack
 
 
-def program_of(spec: KernelSpec, dtype: str, traits: tuple[int, ...]) -> Program:
-    return Program(spec.source, dtype, spec.constants + tuple(zip(TRAITS, traits, strict=True)))
+def program_of(spec: KernelSpec, dtype: str, traits: tuple[int, ...], settings: Iterable[str] = ()) -> Program:
+    return Program(spec.source, dtype, spec.constants + tuple(zip(TRAITS, traits, strict=True)), tuple(settings))
 
 
 class Launcher:
-    """A kernel, loaded for tensors of given layouts."""
+    """A kernel for tensors of given layouts. Until it is compiled, its reference kernel stands in, if it has one."""
 
     def __init__(self, spec: KernelSpec, dtype: str, addressing: Addressing, device: torch.device, gpu: Gpu) -> None:
         self.addressing, self.device, self.gpu = addressing, device, gpu
-        self._spec, self._filling_blocks = spec, _filling_blocks(spec, gpu)
-        self._kernel = launch.load(program_of(spec, dtype, addressing.traits), device, gpu)
+        self._tuned = self._first = _Form(spec, dtype, addressing, gpu)
+        self._awaited = spec.reference and promotion.awaited(self._tuned.program, device, gpu)
+        if spec.reference and self._awaited:
+            general, masks = for_any_layout(addressing)
+            self._first = _Form(spec.reference, dtype, general, gpu, dict(spec.reference.settings) | masks)
+        self._kernel: launch.Kernel | None = None
+
+    @property
+    def program(self) -> Program:
+        """What `load` loads."""
+        return self._first.program
+
+    def load(self) -> launch.Kernel:
+        if self._kernel is None:
+            self._kernel = launch.load(self.program, self.device, self.gpu)
+        return self._kernel
 
     def prepare(self, size: int = 1, instead_of: int = 1) -> launch.Launch:
         """A launch, which takes the tensors' addresses and then the alarm's or 0.
 
         The first batch dimension may have another size than it had in the layouts.
         """
-        spec, (panel, matrices, columns, _, strides, _, first_is_columns) = self._spec, self.addressing
+        run, awaited = self._first.launch(self.load(), size, instead_of), self._awaited
+        if not awaited:
+            return run
+
+        def run_the_best_so_far(*addresses: int) -> None:
+            nonlocal run, awaited
+            if (tuned := awaited) and (kernel := tuned.for_a_launch()):
+                run, awaited = self._tuned.launch(kernel, size, instead_of), None
+            run(*addresses)
+
+        return run_the_best_so_far
+
+
+class _Form:
+    """A program, and how it is launched on those tensors."""
+
+    def __init__(
+        self, spec: KernelSpec, dtype: str, addressing: Addressing, gpu: Gpu, settings: dict[str, int] | None = None
+    ) -> None:
+        self.program = program_of(spec, dtype, addressing.traits, settings or ())
+        self._spec, self._addressing, self._gpu = spec, addressing, gpu
+        self._filling_blocks = _filling_blocks(spec, gpu)
+        self._end = addressing.strides
+        if settings:  # the argument is a whole number of its widest members
+            self._end += struct.pack(f"{len(settings)}i0q", *settings.values())
+
+    def launch(self, kernel: launch.Kernel, size: int, instead_of: int) -> launch.Launch:
+        spec, (panel, matrices, columns, _, _, _, first_is_columns) = self._spec, self._addressing
         if first_is_columns:
             columns = columns // instead_of * size
         else:
@@ -43,10 +85,10 @@ class Launcher:
         sharing = min(ceil_div(columns, spec.chunk), ceil_div(self._filling_blocks, blocks))
         threads, shared_bytes = spec.threads, spec.shared_bytes
         if spec.bytes_a_warp:
-            warps = _streaming_warps(spec, panel[0], blocks * sharing, self.gpu)
+            warps = _streaming_warps(spec, panel[0], blocks * sharing, self._gpu)
             threads, shared_bytes = 32 * warps, shared_bytes + warps * spec.bytes_a_warp
-        rest = _pack_sizes(*panel, matrices, columns) + strides
-        return self._kernel.launcher((blocks, sharing), threads, shared_bytes, len(spec.views) + 1, rest)
+        rest = _pack_sizes(*panel, matrices, columns) + self._end
+        return kernel.launcher((blocks, sharing), threads, shared_bytes, len(spec.views) + 1, rest)
 
 
 def _filling_blocks(spec: KernelSpec, gpu: Gpu) -> int:

@@ -1,4 +1,6 @@
 // Arithmetic that reads the same for the four dtypes, and stays in range wherever the exact result does.
+//
+// The compiler fuses no multiply-add by itself, so a result depends on the source alone. Write `fma` to get one.
 #pragma once
 #include "intrinsics.cuh"
 
@@ -33,6 +35,7 @@ template <class R> INLINE R abs2(R x) { return x * x; }
 template <class R> INLINE R modulus(R x) { return fabs(x); }
 template <class R> INLINE bool is_zero(R x) { return x == 0; }
 template <class R> INLINE R plus_product(R sum, R a, R b) { return fma(a, b, sum); }
+template <class R> INLINE R plus_abs2(R sum, R x) { return fma(x, x, sum); }
 template <class R> INLINE R times_power_of_two(R x, int exponent) { return ldexp(x, exponent); }
 template <class R> INLINE R shuffle(R x, int lane, int width) { return __shfl_sync(WHOLE_WARP, x, lane, width); }
 template <class R> INLINE R shuffle_xor(R x, int distance) { return __shfl_xor_sync(WHOLE_WARP, x, distance); }
@@ -81,8 +84,9 @@ template <class R> INLINE bool is_zero(Complex<R> x) { return x.re == 0 && x.im 
 template <class R> INLINE Complex<R> plus_product(Complex<R> sum, Complex<R> a, Complex<R> b) {
   return {fma(a.re, b.re, fma(-a.im, b.im, sum.re)), fma(a.re, b.im, fma(a.im, b.re, sum.im))};
 }
-// These three square their argument, so it must be of moderate size: see `normalizer`.
+// These four square their argument, so it must be of moderate size: see `normalizer`.
 template <class R> INLINE R abs2(Complex<R> x) { return fma(x.re, x.re, x.im * x.im); }
+template <class R> INLINE R plus_abs2(R sum, Complex<R> x) { return fma(x.re, x.re, fma(x.im, x.im, sum)); }
 template <class R> INLINE R modulus(Complex<R> x) { return sqrt(abs2(x)); }
 template <class R> INLINE Complex<R> reciprocal(Complex<R> x) { return conj(x) * reciprocal(abs2(x)); }
 
@@ -107,6 +111,15 @@ INLINE E from_real(typename RealOf<E>::Type x) {
 }
 
 template <class E> INLINE E minus_product(E sum, E a, E b) { return plus_product(sum, -a, b); }
+template <class E> INLINE E without_negative_zero(E x) { return x + E{}; }
+
+// Combines a value over each run of `lanes` lanes, a power of two. Every lane gets its run's result.
+template <class E, class Combine>
+INLINE E over_lanes(E value, int lanes, const Combine& combine) {
+  for (int distance = lanes / 2; distance > 0; distance /= 2) value = combine(value, shuffle_xor(value, distance));
+  return value;
+}
+template <class E, class Combine> INLINE E over_warp(E x, const Combine& combine) { return over_lanes(x, 32, combine); }
 
 // ---- Staying in range
 

@@ -28,6 +28,13 @@ class KernelSpec(NamedTuple):
     chunk: int  # columns that a block solves at once
     shared_bytes: int
     bytes_a_warp: int = 0  # further shared memory, for the streamed kernel
+    reference: KernelSpec | None = None  # stands in until this one is compiled: see reference.py
+    settings: tuple[tuple[str, int], ...] = ()  # what a reference kernel reads at run time
+
+    @property
+    def least_shared_bytes(self) -> int:
+        """That a GPU must have."""
+        return max(self.shared_bytes + self.bytes_a_warp, self.reference.shared_bytes if self.reference else 0)
 
 
 def right_hand_sides(problem: Problem) -> int:

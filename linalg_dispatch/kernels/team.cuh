@@ -75,9 +75,7 @@ struct Team {
   // Combines a value down this column of threads. Every thread gets the result.
   template <class E, class Combine>
   INLINE static E reduce(E value, const Combine& combine) {
-#pragma unroll
-    for (int distance = ROWS / 2; distance > 0; distance /= 2) value = combine(value, shuffle_xor(value, distance));
-    return value;
+    return over_lanes(value, ROWS, combine);
   }
 
   template <class E>
@@ -92,12 +90,10 @@ struct Team {
     else return reduce(key, [](int a, int b) { return max(a, b); });
   }
 
-  // Writes LAPACK's `info`. The checked forms pass an alarm in its place, which spares the host reading it back.
+  // Writes LAPACK's `info`, or sets the alarm.
   template <int SLOT>
   INLINE void report(int info) const {
-    if (!leads() || blockIdx.y != 0) return;
-    if (!arguments.alarm) store_info<SLOT>(arguments, matrix, info);
-    else if (info != 0) *arguments.alarm = 1;
+    if (leads() && blockIdx.y == 0) report_info<SLOT>(arguments, matrix, info);
   }
 };
 

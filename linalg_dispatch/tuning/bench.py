@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import multiprocessing
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -15,7 +14,7 @@ from ..backends.base import Target
 from ..core.op import OPS
 from ..core.problem import BACKENDS, Candidate, Problem
 from ..core.request import layout_of
-from ..cuda import cache, devices
+from ..cuda import background, cache, compile_mode, devices
 from ..dispatch import planning
 from ..dispatch.scopes import use_backend
 from ..dispatch.selection import veto
@@ -32,13 +31,14 @@ _PLANNERS_A_CORE = 3  # plans share kernels, so most planners are waiting for on
 
 class Bench:
     def __init__(self, device: torch.device, watch: Watch, timer: Callable[[Trial], Timing] | None = None) -> None:
+        compile_mode.always_wait()
         self.target = Target(device, devices.gpu_of(device))
         self.predictor = Predictor()
         self.watch = watch
         self.device = device
         self.timer = timer or Timer(device)
         self._memory = _reserve_memory(device)
-        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._cores = background.cores()
         self._large_operands = threading.Lock()
         self._reported: set[tuple[str, Candidate]] = set()
 

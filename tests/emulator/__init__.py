@@ -38,7 +38,8 @@ def _memory():
 @functools.cache
 def _build(program):
     files = program.files()
-    entry = f"static void call_kernel(const void* a) {{ {program.name}(*static_cast<const Arguments*>(a)); }}"
+    argument = "Call" if program.settings else "Arguments"
+    entry = f"static void call_kernel(const void* a) {{ {program.name}(*static_cast<const {argument}*>(a)); }}"
     files["main.cpp"] = f'{_HEADER.read_text()}\n#include "{program.main_file}"\n{entry}\n'
     library = _BUILT / f"{program.name}-{hashlib.sha256(repr((files, _FLAGS)).encode()).hexdigest()[:24]}.so"
     if not library.exists():

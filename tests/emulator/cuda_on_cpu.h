@@ -113,6 +113,7 @@ static bool __syncthreads_and(bool vote) {
 template <class E> static E min(E a, E b) { return a < b ? a : b; }
 template <class E> static E max(E a, E b) { return a > b ? a : b; }
 
+static int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
 static int __float_as_int(float x) { return emulator::bits_as<int>(x); }
 static float __int_as_float(int x) { return emulator::bits_as<float>(x); }
 static int __double2loint(double x) { return emulator::bits_as<int>(x); }

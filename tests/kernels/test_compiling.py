@@ -22,6 +22,7 @@ from linalg_dispatch.kernels.launching import program_of
 from linalg_dispatch.kernels.spec import FOLDER
 from linalg_dispatch.tuning import bench
 from tests.emulator import H100, emulated_gpu
+from tests.kernels.references import on_references
 from tests.kernels.test_catalog import product_problem
 from tests.oracle import DTYPES, check, inputs, run
 
@@ -34,6 +35,12 @@ OTHER_CAPABILITIES = [(7, 5), (8, 6), (8, 9), (12, 0)]
 
 PRODUCT_SPEC = choice.spec_for(product_problem(1, 12, 3, 12, "complex64"), "", H100)
 PRODUCT = program_of(PRODUCT_SPEC, "complex64", (3, 1, 1, 0, 0, 0, 0))
+PRODUCT_REFERENCE = program_of(
+    PRODUCT_SPEC.reference,
+    "complex64",
+    (3, 3, 3, 0, 0, 0, 0),
+    [*dict(PRODUCT_SPEC.reference.settings), "CONJUGATED", "NEGATED"],
+)
 SCALES_SPEC = choice.spec_for(Problem("cofactor_scales", 1, 12, 12, "float32"), "", H100)
 
 
@@ -45,6 +52,12 @@ def programs_of(op, variant, n, dtype):
         with mock.patch("linalg_dispatch.dispatch.planning.raise_on_failure"):
             run(op, operands)
     return list(dict.fromkeys(call.args[0] for call in load.call_args_list))
+
+
+def references_of_all_routes(dtype):
+    with on_references():
+        programs = [program for route in ROUTES for program in programs_of(*route, 40, dtype) if program.settings]
+    return list(dict.fromkeys([*programs, PRODUCT_REFERENCE]))
 
 
 @pytest.fixture
@@ -59,8 +72,9 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_the_routes_here_reach_every_source():
-    reached = {program.source for route in ROUTES for program in programs_of(*route, 40, torch.float32)}
-    assert reached | {PRODUCT.source, SCALES_SPEC.source} == set(FOLDER.rglob("*.cu"))
+    programs = [program for route in ROUTES for program in programs_of(*route, 40, torch.float32)]
+    programs += [*references_of_all_routes(torch.float32), PRODUCT, SCALES_SPEC]
+    assert {program.source for program in programs} == set(FOLDER.rglob("*.cu"))
 
 
 @pytest.mark.parametrize("capability", [(8, 0), HOPPER, (10, 0)], ids=str)
@@ -81,6 +95,14 @@ def test_the_kernels_take_turns_on_other_architectures(op, variant):
         compiled = nvrtc.compile_program(program, OTHER_CAPABILITIES[at % 4])
         assert compiled.cubin.startswith(b"\x7fELF")
         assert "ptxas warning" not in compiled.report
+
+
+@pytest.mark.parametrize(("capability", "dtype"), zip([(7, 5), (8, 6), HOPPER, (12, 0)], DTYPES, strict=True), ids=str)
+def test_the_reference_kernels_compile(capability, dtype):
+    for program in references_of_all_routes(dtype):
+        report = nvrtc.compile_program(program, capability).report
+        assert "ptxas warning" not in report
+        assert int(re.search(r"(\d+) bytes stack frame", report)[1]) <= 96, report
 
 
 @pytest.mark.parametrize("capability", OTHER_CAPABILITIES, ids=str)
@@ -182,12 +204,15 @@ def test_a_blocked_route_that_fails_to_compile_at_its_first_run_falls_back_too(d
     plan_cache.entries.clear()
     failing = mock.patch.object(launch, "load", side_effect=BackendUnavailable("on holiday"))
     try:
-        with failing as load, pytest.warns(DispatchWarning, match="on holiday"), ld.trace() as calls:
-            results = [run("inv", operands) for _ in range(2)]
+        with failing as load, ld.trace() as calls:
+            with pytest.warns(DispatchWarning, match="on holiday"):
+                result = run("inv", operands)
+            load.reset_mock()
+            run("inv", operands)
     finally:
         plan_cache.entries.clear()
-    check("inv", operands, results[0])
-    assert (load.call_count, calls[-1].backend) == (1, "torch")
+    check("inv", operands, result)
+    assert (load.call_count, calls[-1].backend) == (0, "torch")
 
 
 def test_no_source_leaves_the_imaginary_part_of_a_variable_implied():

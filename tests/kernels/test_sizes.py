@@ -76,10 +76,14 @@ LARGEST = [
 ]
 
 
-@pytest.mark.parametrize(("op", "n", "dtype"), LARGEST)
-def test_the_largest_matrices_that_take_one_launch(op, n, dtype, device):
+def needs_the_shared_memory_of_an_h100(device):
     if device.type == "cuda" and torch.cuda.get_device_capability(device) not in [(9, 0), (10, 0)]:
         pytest.skip("this GPU has less shared memory than an H100")
+
+
+@pytest.mark.parametrize(("op", "n", "dtype"), LARGEST)
+def test_the_largest_matrices_that_take_one_launch(op, n, dtype, device):
+    needs_the_shared_memory_of_an_h100(device)
     agrees_with_lapack(op, n, n, dtype, "packed", {}, device, batch=2)
 
 
@@ -113,22 +117,23 @@ def test_blocked_factorisations(op, shape, dtype, variant, options, device):
     agrees_with_lapack(op, shape, shape, dtype, variant, options, device, batch=2, nrhs=3)
 
 
-@pytest.mark.parametrize(
-    CASE, rotating(("lu_factor", "qr", "lstsq"), [(150, 70), (70, 150), (7, 90), (500, 9)], ("blocked",))
-)
+BLOCKED_RECTANGLES = [(150, 70), (70, 150), (7, 90), (500, 9)]
+
+
+@pytest.mark.parametrize(CASE, rotating(("lu_factor", "qr", "lstsq"), BLOCKED_RECTANGLES, ("blocked",)))
 def test_blocked_rectangles(op, shape, dtype, variant, options, device):
     agrees_with_lapack(op, *shape, dtype, variant, options, device, batch=2, nrhs=3)
 
 
-@pytest.mark.parametrize(
-    ("op", "rows", "dtype"),
-    [
-        ("lu_factor", 2049, torch.float32),
-        ("qr", 1025, torch.float32),
-        ("lu_factor", 1024, torch.complex128),
-        ("qr", 1000, torch.float64),
-    ],
-)
+TALLEST_PANELS = [
+    ("lu_factor", 2049, torch.float32),
+    ("qr", 1025, torch.float32),
+    ("lu_factor", 1024, torch.complex128),
+    ("qr", 1000, torch.float64),
+]
+
+
+@pytest.mark.parametrize(("op", "rows", "dtype"), TALLEST_PANELS)
 def test_the_tallest_panels(op, rows, dtype, device):
     agrees_with_lapack(op, rows, 40, dtype, "blocked", {}, device, batch=2)
 

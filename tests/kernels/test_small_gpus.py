@@ -2,24 +2,19 @@
 
 import bisect
 import functools
-from unittest import mock
 
 import pytest
 import torch
 
 import linalg_dispatch as ld
-from linalg_dispatch.backends import get_backend
 from linalg_dispatch.backends.base import Target
 from linalg_dispatch.backends.lapack.blocked import Blocked
-from linalg_dispatch.core import torch_private
 from linalg_dispatch.core.op import OPS
 from linalg_dispatch.core.problem import BACKENDS, Gpu
-from linalg_dispatch.core.request import row_major
-from linalg_dispatch.cuda import gemm, launch
-from tests.emulator import check_launch, emulated_gpu
+from tests.emulator import emulated_gpu
+from tests.kernels.dry_run import CUSTOM, launches_of, request_for
 from tests.oracle import DTYPES, check, inputs, run
 
-CUSTOM, META = get_backend("custom"), torch.device("meta")
 GPUS = {
     kib: Gpu(f"{kib} KiB", capability, kib * 1024, 40)
     for kib, capability in [(48, (7, 5)), (64, (7, 5)), (99, (8, 6)), (163, (8, 0))]
@@ -27,47 +22,6 @@ GPUS = {
 LARGEST = 2**16
 
 
-def request_for(op, rows, n, dtype, nrhs):
-    record = OPS[op]
-    others = record.operands[1:]
-    operands = [row_major((2, rows, n), dtype)]
-    operands += [
-        row_major((2, rows, nrhs), dtype) if each.rank == 2 else row_major((2, n), torch.int32) for each in others
-    ]
-    return record.request(operands, tuple(option.default for option in record.options))
-
-
-def launches_of(request, gpu, variant):
-    """Runs the plan on tensors without memory, and checks each launch in place of making it."""
-    checked = []
-
-    class Kernel:
-        def __init__(self, program, device, gpu):
-            self.program = program
-
-        def launcher(self, grid, threads, shared_bytes, pointers, rest):
-            check_launch(self.program, gpu, grid, threads, shared_bytes)
-            checked.append(self.program)
-            return lambda *addresses: None
-
-    def allocate(shape, strides, dtype):
-        return torch.empty_strided(shape, strides, dtype=dtype, device=META)
-
-    with (
-        mock.patch.object(launch, "load", Kernel),
-        mock.patch.object(torch_private, "allocator_for", return_value=allocate),
-    ):
-        CUSTOM.plan(request, Target(META, gpu), variant)(tuple(allocate(*each[:3]) for each in request.operands), None)
-    return checked
-
-
-@pytest.fixture
-def without_products(monkeypatch):
-    monkeypatch.setattr(gemm, "subtraction", lambda *_: lambda *addresses: None)
-    monkeypatch.setattr(gemm, "times_adjoint", lambda *_: None)
-
-
-@pytest.mark.usefixtures("without_products")
 @pytest.mark.parametrize("kib", GPUS)
 @pytest.mark.parametrize("op", sorted(CUSTOM.ops & set(OPS)))
 def test_the_largest_matrix_that_a_variant_accepts_fits(op, kib, monkeypatch):
@@ -93,7 +47,6 @@ def test_the_largest_matrix_that_a_variant_accepts_fits(op, kib, monkeypatch):
     assert accepted
 
 
-@pytest.mark.usefixtures("without_products")
 @pytest.mark.parametrize("op", ["inv", "solve"])
 @pytest.mark.parametrize("n", [1697, 2048])
 def test_a_blocked_solve_takes_fewer_columns_at_once_to_fit(op, n):

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from ...core.problem import Gpu, Problem
 from ...core.request import DTYPE_NAMES, Layout, Plan, Request, layout_of
-from ...cuda import gemm
+from ...cuda import gemm, launch
 from ...cuda.launch import Launch
 from ...kernels import choice
 from ...kernels.arguments import MAX_COUNT, Panel, address
@@ -51,7 +51,7 @@ class Part(NamedTuple):
         return self._replace(layout=self.layout._replace(conj=not self.layout.conj))
 
 
-Step = tuple[Launch, Sequence[Part]]
+Step = tuple[Launcher | Launch, Sequence[Part]]
 
 
 def declines(problem: Problem, gpu: Gpu) -> str | None:
@@ -124,7 +124,7 @@ class Blocked(Routines):
 
     def __init__(self, device: torch.device, gpu: Gpu) -> None:
         self.device, self.gpu = device, gpu
-        self._schedule = functools.cache(lambda make, parts, options: list(make(*parts, *options)))
+        self._schedule = functools.cache(lambda make, parts, options: self._prepared(list(make(*parts, *options))))
 
     def getrf(self, a: Tensor, pivots: Tensor | None, info: Tensor) -> None:
         count, rows, n = a.shape
@@ -160,8 +160,13 @@ class Blocked(Routines):
     def _run(self, make: Callable[..., Iterator[Step]], stacks: tuple[Tensor, ...], *options: bool) -> None:
         parts = tuple(Part(at, layout_of(stack)) for at, stack in enumerate(stacks))
         starts = [stack.data_ptr() for stack in stacks]
-        for launch, pieces in self._schedule(make, parts, options):
-            launch(*[starts[piece.stack] + piece.offset for piece in pieces], 0)
+        for run, pieces in self._schedule(make, parts, options):
+            run(*[starts[piece.stack] + piece.offset for piece in pieces], 0)
+
+    def _prepared(self, steps: list[Step]) -> list[tuple[Launch, Sequence[Part]]]:
+        programs = [step.program for step, _ in steps if isinstance(step, Launcher)]
+        launch.load_side_by_side(programs, self.device, self.gpu)
+        return [(step.prepare() if isinstance(step, Launcher) else step, parts) for step, parts in steps]
 
     # The schedules.
 
@@ -173,7 +178,7 @@ class Blocked(Routines):
             end = min(start + width, n)
             panel = (rows - start, end - start, start)
             parts = (a.cut((start, rows), (start, end)), pivots.cut((start, min(end, rows))), info, moves)
-            yield self._kernel(lu_panels.panel(rows, rows - start, dtype, pivoting), parts, panel)
+            yield self._kernel(lu_panels.panel(rows, rows - start, dtype, pivoting, self.gpu), parts, panel)
             if others := n - (end - start):
                 yield self._kernel(lu_panels.row_block(width), (a.cut((start, rows), (0, n)), moves), panel, others)
             if end < min(rows, n):
@@ -216,7 +221,8 @@ class Blocked(Routines):
         for start in range(0, min(rows, n), width):
             end = min(start + width, n)
             parts = (a.cut((start, rows), (start, end)), tau.cut((start, min(end, rows))))
-            yield self._kernel(qr_panels.panel(rows - start, width, dtype), parts, (rows - start, end - start, start))
+            spec = qr_panels.panel(rows - start, width, dtype, self.gpu)
+            yield self._kernel(spec, parts, (rows - start, end - start, start))
             if end < n:
                 yield self._reflect(a, tau, start, a.cut((start, rows), (end, n)), adjoint=True)
 
@@ -243,7 +249,7 @@ class Blocked(Routines):
         (_, rows, columns), width = x.layout.shape, self._qr_width(a)
         end = min(start + width, tau.layout.shape[1])
         parts = (a.cut((start, start + rows), (start, end)), tau.cut((start, end)), x)
-        spec = qr_panels.apply(rows, width, DTYPE_NAMES[a.layout.dtype], adjoint)
+        spec = qr_panels.apply(rows, width, DTYPE_NAMES[a.layout.dtype], adjoint, self.gpu)
         return self._kernel(spec, parts, (rows, end - start, start), columns)
 
     def _kernel(self, spec: KernelSpec, parts: Sequence[Part], panel: Panel, columns: int = 1) -> Step:
@@ -251,7 +257,7 @@ class Blocked(Routines):
         addressing = address([part.layout for part in parts], spec.views, first.shape[:1], panel, columns)
         # These kernels take column-major work arrays alone, so one compiled form serves every panel.
         addressing = addressing._replace(traits=(*addressing.traits[:3], 0, 0, 0, 0))
-        return Launcher(spec, DTYPE_NAMES[first.dtype], addressing, self.device, self.gpu).prepare(), parts
+        return Launcher(spec, DTYPE_NAMES[first.dtype], addressing, self.device, self.gpu), parts
 
     def _op(self, op: str, operands: Sequence[Part], outputs: Sequence[Part], start: int = 0, **fields: Any) -> Step:
         """A whole op on one kernel. All of them can work in place."""
@@ -260,7 +266,7 @@ class Blocked(Routines):
         spec = self._spec(problem)
         assert isinstance(spec, KernelSpec), spec
         request = Request(problem, (count,), tuple(p.layout for p in operands), tuple(p.layout for p in outputs))
-        return choice.launcher(request, spec, "", self.device, self.gpu, start).prepare(), (*operands, *outputs)
+        return choice.launcher(request, spec, "", self.device, self.gpu, start), (*operands, *outputs)
 
     def _spec(self, problem: Problem) -> KernelSpec | str:
         return choice.spec_for(problem, "", self.gpu)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ...core.problem import Gpu, Problem
+from ...core.problem import ITEMSIZE, Gpu, Problem
 from ..arguments import MATRIX, SCALAR
+from ..reference import TEAM, Room, matrix_bytes, with_reference
 from ..spec import KernelSpec, OpKernels, on_chip
 from ..substitution.teams import SUBSTITUTION
 from ..team_choice import Work
@@ -13,12 +14,14 @@ from .teams import CHOLESKY
 def _cholesky(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
     # The lower factor of A^T is the transpose of A's upper factor.
     view = MATRIX._replace(transposed=p.upper)
-    return on_chip("cholesky/cholesky.cu", CHOLESKY, Work.of(p), variant, (view, view, SCALAR), {})
+    spec = on_chip("cholesky/cholesky.cu", CHOLESKY, Work.of(p), variant, (view, view, SCALAR), {})
+    return with_reference(spec, ["N"], Room(p.n**2, matrix_bytes(p.n, p.n + 1, ITEMSIZE[p.dtype])), gpu)
 
 
 def _cholesky_inverse(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
     factor = MATRIX._replace(transposed=p.upper, conjugated=p.upper)
-    return on_chip("cholesky/cholesky_inverse.cu", SUBSTITUTION, Work.of(p), variant, (factor, MATRIX), {})
+    spec = on_chip("cholesky/cholesky_inverse.cu", SUBSTITUTION, Work.of(p), variant, (factor, MATRIX), {})
+    return with_reference(spec, ("N", *TEAM), Room(p.n**2, matrix_bytes(*Work.of(p))), gpu)
 
 
 KERNELS = {"cholesky": OpKernels(_cholesky), "cholesky_inverse": OpKernels(_cholesky_inverse)}

@@ -1,5 +1,5 @@
-// The powers of two that keep det's gradient in range, as `_scales` in ops/cofactor_scales.py explains them. A warp takes a
-// matrix, and a lane every 32nd pivot.
+// The powers of two that keep det's gradient in range, as `_scales` in ops/cofactor_scales.py explains them. A warp
+// takes a matrix, and a lane every 32nd pivot.
 #include "arguments.cuh"
 #include "wide.cuh"
 
@@ -11,12 +11,6 @@ template <int SLOT, class E>
 INLINE E& entry(const Arguments& arguments, unsigned matrix, int i, int j = 0) {
   const Tensor<SLOT, E> tensor{arguments};
   return tensor.matrix(matrix)[tensor.row(i) + j * tensor.strides().column[0]];
-}
-
-template <class E, class Combine>
-INLINE E over_warp(E x, const Combine& combine) {
-  for (int distance = 16; distance > 0; distance /= 2) x = combine(x, shuffle_xor(x, distance));
-  return x;
 }
 
 // Adds the warp's numbers to the total, and returns the total as it is after this lane's.

@@ -1,6 +1,7 @@
 // Householder QR of a matrix in registers, with LAPACK's reflectors: H = I - tau v v^H, where v starts with 1.
 // It leaves the tile as geqrf leaves its matrix: R on and above the diagonal, and the reflectors below.
 #pragma once
+#include "householder/reflector.cuh"
 #include "tile.cuh"
 
 template <int M, int N>
@@ -37,7 +38,8 @@ struct Householder {
 #pragma unroll
       for (int c = 0; c < C; ++c) {
         const int i = team.row_at(r), j = team.column_at(c);
-        if (i < j && has_row<M>(team, r) && has_column<N>(team, c)) packed(i, j) = a[r][c];
+        const bool is_missing = r < j / Team::ROWS || (N > M && j >= M);  // `make_reflector` wrote the rest
+        if (is_missing && has_row<M>(team, r) && has_column<N>(team, c)) packed(i, j) = a[r][c];
       }
     }
     Team::sync();
@@ -78,26 +80,19 @@ struct Householder {
 #pragma unroll
     for (int r = TOP; r < R; ++r) {
       below[r] = below[r] * scale;
-      squares += abs2(below[r]);
+      squares = plus_abs2(squares, below[r]);
     }
-    squares = Team::sum(squares);
+    const Reflector reflector(head, largest, scale, Team::sum(squares));
 
-    // 2. A column that is clear already, with a real head, gets the identity. Only `squares` shows a NaN.
-    const bool is_clear = largest == 0 && squares == 0 && imag_part(head) == 0;
-    const T alpha = head * scale;
-    const Real beta = -copysign(sqrt(abs2(alpha) + squares), real_part(alpha));
-    const T gap = alpha - from_real<T>(beta);
-    const T to_unit_head = is_clear ? T{} : reciprocal(gap);
-
+    // 2. Write it. R's entries in the same local row go now, since later steps add zeros to them that may be NaN.
     if (team.column != k % Team::COLUMNS) return;
 #pragma unroll
     for (int r = TOP; r < R; ++r) {
-      if ((r > TOP || team.row_at(r) > k) && has_row<M>(team, r)) packed(team.row_at(r), k) = below[r] * to_unit_head;
+      const int i = team.row_at(r);
+      const T entry = r > TOP || i > k ? below[r] * reflector.to_unit_head : i == k ? reflector.diagonal : a[r][K];
+      if (has_row<M>(team, r)) packed(i, k) = entry;
     }
-    if (team.row == 0) {
-      packed(k, k) = is_clear ? head : from_real<T>(beta * inverse_of_power_of_two(scale));
-      tau[k] = is_clear ? T{} : -gap * reciprocal(beta);
-    }
+    if (team.row == 0) tau[k] = reflector.tau;
   }
 
   // x -= factor v (v^H x) for reflector k, in local rows from TOP and local columns from FROM.

@@ -7,6 +7,7 @@ import functools
 from ...core.problem import ITEMSIZE, Gpu
 from ..arguments import MATRIX, PIVOTS
 from ..panels import NARROWEST, PANEL_BYTES, WIDEST, height_class
+from ..reference import Room, matrix_bytes, with_reference
 from ..spec import FOLDER, KernelSpec, team_constants
 from ..team_choice import Work
 from ..teams import Team, block_of, tile_elements
@@ -21,20 +22,27 @@ def panel_width(rows: int, dtype: str, gpu: Gpu) -> int | None:
     width = min(WIDEST, PANEL_BYTES // column_bytes)
     if column_bytes > 8192:
         return None
-    while width >= NARROWEST and panel(rows, width, dtype).shared_bytes > gpu.shared_memory:
+    while width >= NARROWEST and panel(rows, width, dtype, gpu).least_shared_bytes > gpu.shared_memory:
         width //= 2
     return width if width >= NARROWEST else None
 
 
-def panel(rows: int, width: int, dtype: str) -> KernelSpec:
-    return _reflecting("qr_panel", height_class(rows), width, dtype, False)._replace(views=(MATRIX, PIVOTS))
+@functools.lru_cache(maxsize=1024)
+def panel(rows: int, width: int, dtype: str, gpu: Gpu) -> KernelSpec:
+    height, itemsize = height_class(rows), ITEMSIZE[dtype]
+    spec = _reflecting("qr_panel", height, width, dtype, False)._replace(views=(MATRIX, PIVOTS))
+    room = Room(height * width, matrix_bytes(height, width, itemsize) + width * itemsize)
+    return with_reference(spec, ("M", "TEAM_ROWS"), room, gpu)
 
 
-def apply(rows: int, width: int, dtype: str, adjoint: bool) -> KernelSpec:
-    return _reflecting("qr_apply", height_class(rows), width, dtype, adjoint)
+@functools.lru_cache(maxsize=1024)
+def apply(rows: int, width: int, dtype: str, adjoint: bool, gpu: Gpu) -> KernelSpec:
+    height = height_class(rows)
+    spec = _reflecting("qr_apply", height, width, dtype, adjoint)
+    room = Room(height * _TEAM.columns, 0, _TEAM.columns, matrix_bytes(height, 1, ITEMSIZE[dtype]))
+    return with_reference(spec, ("M", "N", "ADJOINT", "TEAM_ROWS"), room, gpu)
 
 
-@functools.cache
 def _reflecting(name: str, height: int, width: int, dtype: str, adjoint: bool) -> KernelSpec:
     needs = HOUSEHOLDER.needs(Work(height, width, ITEMSIZE[dtype]), _TEAM)
     block = block_of(_TEAM, tile_elements(height, width), ITEMSIZE[dtype], needs.scratch_bytes)

@@ -7,6 +7,7 @@
 // panels that one warp factors between barriers leave the chain from pivot to pivot just as long.
 #pragma once
 #include "lu/pivoting.cuh"
+#include "lu/runs.cuh"
 #include "tile.cuh"
 
 enum class Sweep {
@@ -19,11 +20,10 @@ struct Elimination {
   static constexpr int R = local_rows(M), C = local_columns(N), STEPS = smaller(M, N);
   static constexpr bool ONE_COLUMN = Team::COLUMNS == 1;
 
-  // How many local columns share a piece of code. With code of its own, a column of LU touches only those still open.
-  // But long code takes seconds to compile, and Gauss-Jordan's would outgrow the instruction cache and gain nothing.
+  // How many local columns share a piece of code. Long code for Gauss-Jordan would outgrow the instruction cache, and
+  // gain nothing.
   static constexpr int PIVOT_COLUMNS = local_columns(STEPS);
-  static constexpr bool LONG_CODE = R > 1 && (C > 24 || (C > 16 && R * C * sizeof(T) > 300));
-  static constexpr int RUN = SWEEP == Sweep::ALL_ROWS ? (N > 8 ? C : 1) : LONG_CODE ? 4 : 1;
+  static constexpr int RUN = SWEEP == Sweep::ALL_ROWS ? (N > 8 ? C : 1) : columns_in_a_run(R, C);
 
   struct Scratch {
     Mailbox<T, C> pivot_row[Team::COLUMNS];

@@ -14,7 +14,7 @@ KERNEL lu_determinant(const Arguments arguments) {
   Wide product{T{1}, 0};
 #pragma unroll 4
   for (int k = lane; k < n; k += 32) product = product * Wide::of(pivots[k] == k + 1 ? lu[k * step] : -lu[k * step]);
-  for (int distance = 16; distance > 0; distance /= 2) product = product * shuffle_xor(product, distance);
+  product = over_warp(product, [](Wide a, Wide b) { return a * b; });
 
   // A zero pivot decides, even beside one that is not finite.
   const bool singular = *Tensor<INFO, int>{arguments}.matrix(blockIdx.x) != 0;

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from ...core.problem import ITEMSIZE
+from ...core.problem import ITEMSIZE, Gpu
 from ..arguments import MATRIX, PIVOTS, SCALAR
 from ..panels import NARROWEST, PANEL_BYTES, WIDEST, height_class
+from ..reference import Room, with_reference
 from ..spec import FOLDER, KernelSpec
 from ..teams import ceil_div, mailbox_bytes
+from .teams import elimination_bytes
 
 _PANEL_VIEWS = (MATRIX, PIVOTS, SCALAR, PIVOTS)
 _TALL_WIDTH = 16  # a tall panel's traffic grows with the square of its width
@@ -19,7 +21,7 @@ def panel_width(rows: int, dtype: str) -> int:
     return width_in_registers(rows, dtype) or _TALL_WIDTH
 
 
-def panel(matrix_rows: int, panel_rows: int, dtype: str, pivoting: bool) -> KernelSpec:
+def panel(matrix_rows: int, panel_rows: int, dtype: str, pivoting: bool, gpu: Gpu) -> KernelSpec:
     """One compiled kernel serves all the panels of a matrix, with fewer threads as they shrink."""
     itemsize, height, width = ITEMSIZE[dtype], height_class(matrix_rows), width_in_registers(matrix_rows, dtype)
     if width is None:
@@ -30,7 +32,9 @@ def panel(matrix_rows: int, panel_rows: int, dtype: str, pivoting: bool) -> Kern
     constants = {"ROWS_A_THREAD": rows_a_thread, "WIDTH": width, "PIVOTING": pivoting, "SHARED_BYTES": shared_bytes}
     constants |= {"THREADS": most_threads, "MIN_BLOCKS": 1}
     threads = 32 * ceil_div(panel_rows, 32 * rows_a_thread)
-    return KernelSpec(FOLDER / "lu/lu_panel.cu", tuple(constants.items()), _PANEL_VIEWS, threads, 1, 1, shared_bytes)
+    spec = KernelSpec(FOLDER / "lu/lu_panel.cu", tuple(constants.items()), _PANEL_VIEWS, threads, 1, 1, shared_bytes)
+    room = Room(panel_rows * width, elimination_bytes(panel_rows, width, itemsize))
+    return with_reference(spec, ("WIDTH", "PIVOTING"), room, gpu)
 
 
 def row_block(width: int) -> KernelSpec:

@@ -9,6 +9,13 @@
 INLINE Real size_of(T x) { return sizeof(T) == sizeof(Real) ? real_part(x) : abs1(x); }
 INLINE int high_word(float size) { return __float_as_int(size) & 0x7fffffff; }
 INLINE int high_word(double size) { return __double2hiint(size) & 0x7fffffff; }
+INLINE int low_word(float) { return 0; }
+INLINE int low_word(double size) { return __double2loint(size) ^ LOWEST_INT; }  // so that it compares as signed
+
+INLINE bool is_larger(T x, T than) {
+  const Real a = size_of(x), b = size_of(than);
+  return high_word(a) != high_word(b) ? high_word(a) > high_word(b) : low_word(a) > low_word(b);
+}
 
 // The position of the pivot among the rows at position k or beyond. If there are none, it is some position before k.
 // A thread has R rows, and `max_over_threads` combines a key over all that take part.
@@ -21,7 +28,7 @@ INLINE int first_largest(const T (&column)[R], const int (&position)[R], int k, 
     return max_over_threads(best);
   };
   const auto high = [&](int r) { return position[r] >= k ? high_word(size_of(column[r])) : -1; };
-  const auto low = [&](int r) { return sizeof(Real) == 8 ? __double2loint(size_of(column[r])) ^ LOWEST_INT : 0; };
+  const auto low = [&](int r) { return low_word(size_of(column[r])); };
 
   const int best_high = largest(high);
   int best_low = 0;

@@ -7,7 +7,8 @@ constexpr int N = config::N;
 
 // For X A = B the host transposes B and X, but not A: `info` and the factors are those of A itself.
 constexpr bool LEFT = config::LEFT;
-using Steps = Passes<LEFT ? System::LU : System::LU_TRANSPOSED>;
+constexpr System SYSTEM = LEFT ? System::LU : System::LU_TRANSPOSED;
+constexpr Steps STEPS{SYSTEM};
 
 KERNEL solve(const Arguments arguments) {
   wait_for_previous_kernel();
@@ -29,8 +30,8 @@ KERNEL solve(const Arguments arguments) {
   const Factors factors{team.tile_memory(team.seat)};
   const int* const origin = lu.shared.origin;
   for_each_chunk<N, config::RHS_TILE>(team, arguments.columns, [&](auto& chunk) {
-    chunk.template load<B, N, Steps::PERMUTES_B>(origin);
-    chunk.template solve<Steps>([&](int i, int j) { return LEFT ? factors(i, j) : factors(j, i); });
-    chunk.template store<X, N, Steps::PERMUTES_X>(origin);
+    chunk.template load<B, N, STEPS.permutes_b()>(origin);
+    chunk.template solve<SYSTEM>([&](int i, int j) { return LEFT ? factors(i, j) : factors(j, i); });
+    chunk.template store<X, N, STEPS.permutes_x()>(origin);
   });
 }

@@ -36,5 +36,10 @@ def _inverse_needs(work: Work, team: Team) -> Needs:
     return _lu_needs(work, team)._replace(registers=registers)
 
 
+def elimination_bytes(m: int, n: int, itemsize: int) -> int:
+    """The shared memory that elimination_reference.cuh takes beside the matrix."""
+    return (m + n + min(m, n)) * itemsize + 4 * (min(m, n) + m)
+
+
 LU = TeamRule(_lu_team, _lu_needs)
 INVERSE = TeamRule(_inverse_team, _inverse_needs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...core.problem import ITEMSIZE, Gpu, Problem
 from ..arguments import MATRIX, View
+from ..reference import Room, with_reference
 from ..spec import FOLDER, KernelSpec, OpKernels, team_constants
 from ..teams import Team, block_of, power_of_two, tile_elements
 
@@ -39,7 +40,9 @@ def _product(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | s
     adjoints = p.option("adjoint_first"), p.option("adjoint_second")
     views = (*(View(2, transposed=adjoint, conjugated=adjoint) for adjoint in adjoints), MATRIX)
     source = FOLDER / "product/product.cu"
-    return KernelSpec(source, tuple(constants.items()), views, block.threads, block.matrices, 1, block.shared_bytes)
+    spec = KernelSpec(source, tuple(constants.items()), views, block.threads, block.matrices, 1, block.shared_bytes)
+    settings = ("M", "N", "INNER", "LOWEST_DIAGONAL", "HIGHEST_DIAGONAL", "MIRRORED", "TWICE_THE_SCALE")
+    return with_reference(spec, settings, Room(4 * m * n), gpu)
 
 
 # A team makes its whole result at once, so there are no chunks of columns for blocks to share.

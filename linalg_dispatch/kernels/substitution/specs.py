@@ -6,6 +6,7 @@ import enum
 
 from ...core.problem import ITEMSIZE, Gpu, Problem
 from ..arguments import MATRIX, PIVOTS, View, rhs
+from ..reference import Room, matrix_bytes, with_reference
 from ..spec import FOLDER, Constants, KernelSpec, OpKernels, by_crowding, on_chip
 from ..team_choice import Work
 from ..teams import ceil_div, power_of_two
@@ -25,8 +26,15 @@ class System(enum.IntEnum):
 
 
 def _spec(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
-    if variant == "streamed":
-        return _streamed(p, columns, gpu)
+    streamed = variant == "streamed"
+    spec = _streamed(p, columns, gpu) if streamed else _in_shared_memory(p, columns, variant)
+    room = Room(4 * p.n * max(columns, 4), 4 * p.n, columns, matrix_bytes(p.n, 1, ITEMSIZE[p.dtype]))
+    return with_reference(
+        spec, ("SYSTEM", "UNIT_DIAGONAL"), room, gpu, name="substitute", further={"STREAMED": streamed}
+    )
+
+
+def _in_shared_memory(p: Problem, columns: int, variant: str) -> KernelSpec | None:
     # Here the team holds right-hand sides, and the matrix stays in shared memory.
     work = Work(p.n, columns, ITEMSIZE[p.dtype])
     views, constants = _system(p)

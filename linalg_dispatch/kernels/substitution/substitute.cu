@@ -3,7 +3,8 @@
 
 constexpr int N = config::N;
 constexpr System SYSTEM = static_cast<System>(config::SYSTEM);
-using Steps = Passes<SYSTEM, config::UNIT_DIAGONAL>;
+constexpr Steps STEPS{SYSTEM, config::UNIT_DIAGONAL};
+constexpr bool PIVOTED = STEPS.pivoted();
 
 // Only an LU system has pivots.
 enum Slot { FACTOR, PIVOTS, B = config::TENSORS - 2, X = config::TENSORS - 1 };
@@ -45,17 +46,17 @@ KERNEL substitute(const Arguments arguments) {
   const Team team{arguments};
   if (team.group_is_idle()) return;
 
-  constexpr Part PART = Steps::PIVOTED ? Part::WHOLE : SYSTEM == System::UPPER ? Part::UPPER : Part::LOWER;
+  constexpr Part PART = PIVOTED ? Part::WHOLE : SYSTEM == System::UPPER ? Part::UPPER : Part::LOWER;
   const Staged<FACTOR, N, N, PART> factor(team);
   Permutation& permutation = team.scratch<Permutation>(team.seat);
   const int* const origin = permutation.origin;
-  const bool valid = !Steps::PIVOTED || find_origins(team, permutation);  // while the factor is on its way
+  const bool valid = !PIVOTED || find_origins(team, permutation);  // while the factor is on its way
   factor.wait();
 
   for_each_chunk<N, config::RHS_TILE>(team, arguments.columns, [&](auto& chunk) {
-    chunk.template load<B, N, Steps::PERMUTES_B>(origin);
-    chunk.template solve<Steps>(factor);
+    chunk.template load<B, N, STEPS.permutes_b()>(origin);
+    chunk.template solve<SYSTEM, config::UNIT_DIAGONAL>(factor);
     if (!valid) chunk.fill([](int, int) { return not_a_number(); });
-    chunk.template store<X, N, Steps::PERMUTES_X>(origin);
+    chunk.template store<X, N, STEPS.permutes_x()>(origin);
   });
 }

@@ -2,9 +2,11 @@
 //
 // A block solves for K columns, which stay in shared memory. Each warp takes a band of 32 rows, a row a lane, and works
 // along it up to the diagonal. Its next tile is always on its way, so memory latency stays off the chain of unknowns.
+#include "substitution/origins.cuh"
 #include "substitution/systems.cuh"
 
-using Steps = Passes<static_cast<System>(config::SYSTEM), config::UNIT_DIAGONAL>;
+constexpr Steps STEPS{static_cast<System>(config::SYSTEM), config::UNIT_DIAGONAL};
+constexpr bool PIVOTED = STEPS.pivoted(), PERMUTES_B = STEPS.permutes_b(), PERMUTES_X = STEPS.permutes_x();
 constexpr int K = config::RHS_TILE;
 constexpr int PITCH = 33;  // odd, so that both a row and a column of a tile spread over all the banks
 
@@ -87,7 +89,8 @@ struct Pass {
   INLINE void subtract_known(const T (&row)[32], int band, Unknowns& own) const {
     const Unknowns* const known = static_cast<const Unknowns*>(__builtin_assume_aligned(x + start_of(band), 16));
 #pragma unroll
-    for (int j = 0; j < 32; ++j) {
+    for (int i = 0; i < 32; ++i) {
+      const int j = LOWER ? i : 31 - i;  // the order of substitution.cuh, so that one reference kernel serves both
       const Unknowns solved = known[j];
 #pragma unroll
       for (int c = 0; c < K; ++c) own.values[c] = minus_product(own.values[c], row[j], solved.values[c]);
@@ -101,6 +104,9 @@ struct Pass {
     for (int first = 0; first < bands; first += warps) {
       const int band = first + warp, end = min(first + warps, bands);
       Unknowns own = band < bands ? x[start_of(band) + lane] : Unknowns{};
+      // A backward pass starts with the zeros that pad the bottom band. After this, they cannot change a sign.
+#pragma unroll
+      for (int c = 0; c < K; ++c) own.values[c] = LOWER ? own.values[c] : without_negative_zero(own.values[c]);
       for (int column = 0; column < end; ++column) {
         const bool has_tile = band < bands && column <= band;
         T row[32];
@@ -122,34 +128,6 @@ struct Pass {
   }
 };
 
-// The row of B that LAPACK's swaps bring to each position. Returns whether all pivots are in range; one that is not
-// swaps nothing, so that no access goes astray.
-INLINE bool find_origins(const Arguments& arguments, int* pivots, int* origin) {
-  const unsigned n = static_cast<unsigned>(arguments.rows);
-  const Tensor<PIVOTS, int> given{arguments};
-  bool in_range = true;
-  for (unsigned k = threadIdx.x; k < n; k += blockDim.x) {
-    const unsigned other = static_cast<unsigned>(given.matrix(blockIdx.x)[given.row(k)]) - 1;
-    in_range = in_range && other < n;
-    pivots[k] = other < n ? other : k;
-    origin[k] = k;
-  }
-  in_range = __syncthreads_and(in_range);
-  if (threadIdx.x == 0) {
-    int other = pivots[0];
-#pragma unroll 4
-    for (unsigned k = 0; k < n; ++k) {
-      const int next = pivots[min(k + 1, n - 1)];  // read ahead, so that a swap waits for one access and not two
-      const int here = origin[k], there = origin[other];
-      origin[k] = there;
-      origin[other] = here;
-      other = next;
-    }
-  }
-  __syncthreads();
-  return in_range;
-}
-
 KERNEL substitute_streamed(const Arguments arguments) {
   wait_for_previous_kernel();
   const int n = static_cast<int>(arguments.rows), padded = ceil_div(n, 32) * 32;
@@ -160,13 +138,13 @@ KERNEL substitute_streamed(const Arguments arguments) {
   int* const origin = reinterpret_cast<int*>(tiles + blockDim.x * PITCH);
 
   // The space for the unknowns is free until the first right-hand sides come.
-  const bool valid = !Steps::PIVOTED || find_origins(arguments, reinterpret_cast<int*>(x), origin);
+  const bool valid = !PIVOTED || find_origins<PIVOTS>(arguments, reinterpret_cast<int*>(x), origin);
 
   // Each thread loads and stores the same rows, so chunks need no barrier between them.
   for (unsigned first = blockIdx.y * K; first < columns; first += gridDim.y * K) {
     const Tensor<B> b{arguments};
     for (int i = threadIdx.x; i < padded; i += blockDim.x) {
-      const int source = Steps::PERMUTES_B && i < n ? origin[i] : i;
+      const int source = PERMUTES_B && i < n ? origin[i] : i;
       Unknowns row{};
 #pragma unroll
       for (int c = 0; c < K; ++c) {
@@ -176,14 +154,14 @@ KERNEL substitute_streamed(const Arguments arguments) {
       x[i] = row;
     }
 
-    if constexpr (Steps::FORWARD) Pass<true, Steps::FORWARD_UNIT, false>{arguments, x, tile}.run();
-    if constexpr (Steps::BACKWARD) {
-      Pass<false, Steps::BACKWARD_UNIT, Steps::BACKWARD_ON_ADJOINT>{arguments, x, tile}.run();
+    if constexpr (STEPS.forward()) Pass<true, STEPS.forward_unit(), false>{arguments, x, tile}.run();
+    if constexpr (STEPS.backward()) {
+      Pass<false, STEPS.backward_unit(), STEPS.backward_on_adjoint()>{arguments, x, tile}.run();
     }
 
     const Tensor<X> result{arguments};
     for (int i = threadIdx.x; i < n; i += blockDim.x) {
-      T* const row = result.matrix(blockIdx.x) + result.row(Steps::PERMUTES_X ? origin[i] : i);
+      T* const row = result.matrix(blockIdx.x) + result.row(PERMUTES_X ? origin[i] : i);
 #pragma unroll
       for (int c = 0; c < K; ++c) {
         if (first + c < columns) row[result.column(first + c)] = valid ? x[i].values[c] : not_a_number();

@@ -106,12 +106,14 @@ struct Columns {
     });
   }
 
-  template <class Steps, class Factor>
+  template <System SYSTEM, bool UNIT_DIAGONAL = false, class Factor>
   INLINE void solve(const Factor& factor) {
-    if constexpr (Steps::FORWARD) substitute<M, true, Steps::FORWARD_UNIT>(factor);
-    if constexpr (Steps::BACKWARD) {
-      substitute<M, false, Steps::BACKWARD_UNIT>(
-          [&](int i, int j) { return Steps::BACKWARD_ON_ADJOINT ? conj(factor(j, i)) : factor(i, j); });
+    constexpr Steps STEPS{SYSTEM, UNIT_DIAGONAL};
+    constexpr bool ON_ADJOINT = STEPS.backward_on_adjoint();
+    if constexpr (STEPS.forward()) substitute<M, true, STEPS.forward_unit()>(factor);
+    if constexpr (STEPS.backward()) {
+      substitute<M, false, STEPS.backward_unit()>(
+          [&](int i, int j) { return ON_ADJOINT ? conj(factor(j, i)) : factor(i, j); });
     }
   }
 };

@@ -11,12 +11,16 @@ enum class System {
 };
 
 // Every system is a forward substitution, a backward one, or both in turn.
-template <System SYSTEM, bool UNIT_DIAGONAL = false>
-struct Passes {
-  static constexpr bool FORWARD = SYSTEM != System::UPPER, BACKWARD = SYSTEM != System::LOWER;
-  static constexpr bool FORWARD_UNIT = UNIT_DIAGONAL || SYSTEM == System::LU;
-  static constexpr bool BACKWARD_UNIT = UNIT_DIAGONAL || SYSTEM == System::LU_TRANSPOSED;
-  static constexpr bool BACKWARD_ON_ADJOINT = SYSTEM == System::CHOLESKY;
-  static constexpr bool PERMUTES_B = SYSTEM == System::LU, PERMUTES_X = SYSTEM == System::LU_TRANSPOSED;
-  static constexpr bool PIVOTED = PERMUTES_B || PERMUTES_X;
+struct Steps {
+  System system;
+  bool unit_diagonal = false;
+
+  __device__ constexpr bool forward() const { return system != System::UPPER; }
+  __device__ constexpr bool backward() const { return system != System::LOWER; }
+  __device__ constexpr bool forward_unit() const { return unit_diagonal || system == System::LU; }
+  __device__ constexpr bool backward_unit() const { return unit_diagonal || system == System::LU_TRANSPOSED; }
+  __device__ constexpr bool backward_on_adjoint() const { return system == System::CHOLESKY; }
+  __device__ constexpr bool permutes_b() const { return system == System::LU; }
+  __device__ constexpr bool permutes_x() const { return system == System::LU_TRANSPOSED; }
+  __device__ constexpr bool pivoted() const { return permutes_b() || permutes_x(); }
 };

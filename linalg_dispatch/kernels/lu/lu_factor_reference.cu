@@ -1,0 +1,16 @@
+// The reference kernel of lu_factor.cu.
+#include "lu/elimination_reference.cuh"
+
+enum Slot { A, LU, PIVOTS, INFO };
+
+KERNEL lu_factor_reference(const Call call) {
+  wait_for_previous_kernel();
+  Arena arena;
+  const Work a = arena.matrix(call.M, call.N);
+  Elimination lu(a, call.M, call.N, arena);
+
+  load_matrix(a, view_of<A>(call), call.M, call.N, call.M);
+  lu.factor(call.PIVOTING, call.TEAM_ROWS, call.TEAM_COLUMNS);
+  lu.store_factors<LU>(call);
+  report<INFO>(call, lu.info);
+}

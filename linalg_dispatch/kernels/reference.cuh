@@ -1,0 +1,147 @@
+// What the reference kernels share. One stands in for a tuned kernel until that is compiled, and gives the same bits.
+//
+// It takes at run time what the tuned kernel is compiled for: sizes, layouts and flags. So one serves every size, and
+// with its loops rolled it compiles in a fraction of a second. A block takes a matrix, and keeps it in shared memory.
+//
+// To match, every entry must go through the same operations in the same order. That includes terms that are zero, which
+// a tuned kernel adds where a branch would cost more: they turn -0 into 0, and beside an infinity they give NaN.
+#pragma once
+#include "arguments.cuh"
+
+// The kernel's one argument. The settings have the names of the tuned kernel's constants.
+struct Call : Arguments, config::Settings {};
+
+// A matrix in global or shared memory, with torch's lazy bits.
+struct View {
+  T* data;
+  Offset down, across;
+  bool conjugated = false, negated = false;
+
+  INLINE T& at(int i, int j) const { return data[i * down + j * across]; }
+  INLINE T resolve(T stored) const {
+    const T value = conjugated ? conj(stored) : stored;
+    return negated ? -value : value;
+  }
+  INLINE T operator()(int i, int j) const { return resolve(at(i, j)); }
+
+  INLINE View transposed() const { return {data, across, down, conjugated, negated}; }
+  INLINE View adjoint() const { return {data, across, down, !conjugated, negated}; }
+};
+
+// The block's matrix in one slot of the arguments. For right-hand sides, see `Columns`.
+template <int SLOT>
+INLINE View view_of(const Call& call) {
+  const Strides& strides = call.strides[SLOT];
+  const bool conjugated = call.CONJUGATED >> SLOT & 1, negated = call.NEGATED >> SLOT & 1;
+  return {Tensor<SLOT>{call}.matrix(blockIdx.x), strides.row, strides.column[0], conjugated, negated};
+}
+
+// A column-major matrix whose offsets fit in 32 bits, which halves the cost of an address.
+struct Work {
+  T* data;
+  int pitch;
+
+  INLINE T& operator()(int i, int j) const { return data[i + j * pitch]; }
+  INLINE View view() const { return {data, 1, pitch}; }
+};
+
+// Hands out shared memory. Elements must be taken before integers, to stay aligned. reference.py mirrors the sizes.
+struct Arena {
+  unsigned char* free = shared_memory();
+
+  template <class E>
+  INLINE E* take(int count) {
+    E* const taken = reinterpret_cast<E*>(free);
+    free += count * sizeof(E);
+    return taken;
+  }
+
+  // With an odd pitch, both a row and a column spread over all the banks.
+  INLINE Work matrix(int rows, int columns) { return {take<T>((rows | 1) * columns), rows | 1}; }
+};
+
+// The block shares out the indices below `count`.
+template <class Visit>
+INLINE void for_each_index(int count, const Visit& visit) {
+#pragma unroll 1
+  for (int i = threadIdx.x; i < count; i += blockDim.x) visit(i);
+}
+
+// The block shares out a matrix, with neighbouring threads down a column. The threads on a column are a power of two,
+// as the block is, so nothing is divided.
+template <class Visit>
+INLINE void for_each_entry(int rows, int columns, const Visit& visit) {
+  const int shift = min(32 - __clz(max(rows - 1, 0)), 31 - __clz(blockDim.x));
+#pragma unroll 1
+  for (int i = threadIdx.x & ((1 << shift) - 1); i < rows; i += 1 << shift) {
+#pragma unroll 1
+    for (int j = threadIdx.x >> shift; j < columns; j += blockDim.x >> shift) visit(i, j);
+  }
+}
+
+// The same in the order in which a tensor lies in memory, so that its accesses coalesce.
+template <class Visit>
+INLINE void in_order_of(const View& tensor, int rows, int columns, const Visit& visit) {
+  const bool by_rows = tensor.across < tensor.down;
+  for_each_entry(by_rows ? columns : rows, by_rows ? rows : columns,
+                 [&](int along, int line) { visit(by_rows ? line : along, by_rows ? along : line); });
+}
+
+// Fills `height` rows of the work matrix, with zeros below the tensor's own. Ends with a barrier.
+INLINE void load_matrix(Work to, const View& from, int rows, int columns, int height) {
+  in_order_of(from, height, columns, [&](int i, int j) { to(i, j) = i < rows ? from(i, j) : T{}; });
+  __syncthreads();
+}
+
+template <class Value>
+INLINE void store_matrix(const View& to, int rows, int columns, const Value& value) {
+  in_order_of(to, rows, columns, [&](int i, int j) { to.at(i, j) = value(i, j); });
+}
+
+// Some of the block's right-hand sides, in shared memory.
+struct Columns {
+  const Call& call;
+  const Work x;
+  const unsigned first;
+  const int count;
+
+  template <int SLOT, class E = T>
+  INLINE Offset start_of(int c) const { return Tensor<SLOT, E>{call}.column(first + c); }
+
+  // Row i takes row `origin[i]`, or row i without `origin`. Zeros follow, up to `height`. Ends with a barrier.
+  template <int SLOT>
+  INLINE void load(int rows, int height, const int* origin = nullptr) const {
+    const View b = view_of<SLOT>(call);
+    for_each_entry(height, count, [&](int i, int c) {
+      x(i, c) = i < rows ? b.resolve(b.data[(origin ? origin[i] : i) * b.down + start_of<SLOT>(c)]) : T{};
+    });
+    __syncthreads();
+  }
+
+  // Row i goes to row `origin[i]`, or to row i without `origin`. It lies between two barriers.
+  template <int SLOT>
+  INLINE void store(int rows, const int* origin = nullptr) const {
+    const View result = view_of<SLOT>(call);
+    __syncthreads();
+    for_each_entry(rows, count, [&](int i, int c) {
+      result.data[(origin ? origin[i] : i) * result.down + start_of<SLOT>(c)] = x(i, c);
+    });
+    __syncthreads();
+  }
+};
+
+// Hands the body `call.CHUNK` columns at a time, in `x`. The blocks along y share a matrix and take chunks in turn.
+template <class Body>
+INLINE void for_each_chunk(const Call& call, Work x, unsigned columns, const Body& body) {
+  const unsigned width = call.CHUNK;
+#pragma unroll 1
+  for (unsigned first = blockIdx.y * width; first < columns; first += gridDim.y * width) {
+    body(Columns{call, x, first, static_cast<int>(min(width, columns - first))});
+  }
+}
+
+// As `Team::report`.
+template <int SLOT>
+INLINE void report(const Call& call, int info) {
+  if (threadIdx.x == 0 && blockIdx.y == 0) report_info<SLOT>(call, blockIdx.x, info);
+}

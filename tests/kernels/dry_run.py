@@ -1,0 +1,51 @@
+"""Which kernels a plan of backend `custom` launches, found without compiling or allocating."""
+
+from unittest import mock
+
+import torch
+
+from linalg_dispatch.backends import get_backend
+from linalg_dispatch.backends.base import Target
+from linalg_dispatch.core import torch_private
+from linalg_dispatch.core.op import OPS
+from linalg_dispatch.core.request import row_major
+from linalg_dispatch.cuda import gemm, launch
+from tests.emulator import check_launch
+
+CUSTOM, META = get_backend("custom"), torch.device("meta")
+
+
+def request_for(op, rows, n, dtype, nrhs):
+    record = OPS[op]
+    others = record.operands[1:]
+    operands = [row_major((2, rows, n), dtype)]
+    operands += [
+        row_major((2, rows, nrhs), dtype) if each.rank == 2 else row_major((2, n), torch.int32) for each in others
+    ]
+    return record.request(operands, tuple(option.default for option in record.options))
+
+
+def launches_of(request, gpu, variant):
+    """Runs the plan on tensors without memory, and checks each launch in place of making it."""
+    checked = []
+
+    class Kernel:
+        def __init__(self, program, device, gpu):
+            self.program = program
+
+        def launcher(self, grid, threads, shared_bytes, pointers, rest):
+            check_launch(self.program, gpu, grid, threads, shared_bytes)
+            checked.append(self.program)
+            return lambda *addresses: None
+
+    def allocate(shape, strides, dtype):
+        return torch.empty_strided(shape, strides, dtype=dtype, device=META)
+
+    with (
+        mock.patch.object(launch, "load", Kernel),
+        mock.patch.object(torch_private, "allocator_for", return_value=allocate),
+        mock.patch.object(gemm, "subtraction", return_value=lambda *addresses: None),
+        mock.patch.object(gemm, "times_adjoint"),
+    ):
+        CUSTOM.plan(request, Target(META, gpu), variant)(tuple(allocate(*each[:3]) for each in request.operands), None)
+    return checked
