@@ -81,6 +81,11 @@ def _few_columns(op: Op, usual: Problem) -> list[Problem]:
     return [usual._replace(nrhs=nrhs) for nrhs in counts] if only_substitutes(op) else []
 
 
+def _more_columns(op: Op, usual: Problem) -> list[Problem]:
+    """For a size at which n columns would take too long."""
+    return [usual._replace(nrhs=256)] if only_substitutes(op) else []
+
+
 def _many_columns(op: Op, usual: Problem) -> list[Problem]:
     return [usual._replace(nrhs=1024)] if op.has_rhs and usual.n <= 128 else []
 
@@ -160,10 +165,12 @@ _FULL = {
     "the other dtypes, finely": [
         _Part(_F64, _SHORT_SIDES[:4], (_tall,)),
         _Part(_F64, BETWEEN, _BASIC),
+        _Part(_F64, BETWEEN[2:], (_few_columns,)),
         _Part(_COMPLEX, BETWEEN[:2], _BASIC),
     ],
     "the other dtypes, large and rectangular": [
         _Part(_F64 + _COMPLEX, (256, 1024, 2048, 4096), (_one_column, _few_columns)),
+        _Part(_F64 + _COMPLEX, GIANT[:1], (_more_columns,), _FEW_MATRICES),
         _Part(_COMPLEX, (4, 32, 256), (_tall,)),
         _Part(_F64, (4, 32, 256), (_wide,)),
         _Part(_F64, COARSE[:4], (_most_columns,)),

@@ -97,7 +97,9 @@ def test_the_kernels_take_turns_on_other_architectures(op, variant):
         assert "ptxas warning" not in compiled.report
 
 
-@pytest.mark.parametrize(("capability", "dtype"), zip([(7, 5), (8, 6), HOPPER, (12, 0)], DTYPES, strict=True), ids=str)
+@pytest.mark.parametrize(
+    ("capability", "dtype"), [*zip([(7, 5), (8, 6), HOPPER, (12, 0)], DTYPES, strict=True)], ids=str
+)
 def test_the_reference_kernels_compile(capability, dtype):
     for program in references_of_all_routes(dtype):
         report = nvrtc.compile_program(program, capability).report
