@@ -28,7 +28,7 @@ from ..tuning.supervision import Watch
 from ..tuning.sweep import provenance_of, run_sweep
 
 _FULL_SECONDS, _QUICK_SECONDS = 540, 90
-_FITTING_SHARE = 0.06  # kept back from the budget
+_FITTING_SHARE = 0.03  # kept back from the budget
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

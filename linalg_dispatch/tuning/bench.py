@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import multiprocessing
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
@@ -24,6 +23,7 @@ from ..tables.measurements import STOCK
 from ..tables.schema import OURS
 from .grid import Line
 from .prediction import Predictor
+from .processes import process_pool
 from .supervision import Watch
 
 _PLANNERS_A_CORE = 3  # plans share kernels, so most planners are waiting for one that another has asked for
@@ -61,7 +61,7 @@ class Bench:
         """Plan our kernels on all cores, which leaves them in the cache. Returns how many plans that was."""
         jobs = [job for line in lines for job in self._jobs(line)]
         jobs.sort(key=lambda job: -min(job[0].rows * job[0].n, 2**15))  # the slowest first, so that all end together
-        with _compilers(self._cores) as workers, cache.compiling_in(workers):
+        with process_pool(self._cores) as workers, cache.compiling_in(workers):
             planners = ThreadPoolExecutor(_PLANNERS_A_CORE * self._cores)
             try:
                 return sum(planners.map(lambda job: self._plan(*job), jobs))
@@ -115,13 +115,6 @@ class Bench:
         if (problem.op, candidate) not in self._reported:
             self._reported.add((problem.op, candidate))
             self.watch.say(f"{candidate} is left out of {problem}: {' '.join(cause.split())[:300]}")
-
-
-def _compilers(count: int) -> ProcessPoolExecutor:
-    """Processes, which share no lock and no address space. They start on demand, from one import of torch."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__])
-    return ProcessPoolExecutor(count, context)
 
 
 def _reserve_memory(device: torch.device) -> int:

@@ -10,14 +10,15 @@ from pathlib import Path
 from ..backends.base import Target
 from ..core.op import OPS
 from ..core.problem import TORCH, Candidate, Problem
-from ..cuda import devices
+from ..cuda import background, devices
 from ..dispatch.selection import veto
 from ..tables import measurements
 from ..tables.measurements import FAILED, STOCK, Measurement
-from ..tables.schema import Table
+from ..tables.schema import Rule, Table
 from ..tables.writing import format_table, replace_file
 from .fitting import fit
 from .grid import Line
+from .processes import process_pool
 
 UNFINISHED = "unfinished.json"
 _HEADER = "# Fitted by `linalg-dispatch sweep`, which rewrites this file. The first rule that holds wins.\n"
@@ -66,12 +67,14 @@ class Store:
 
 def refit(folder: Path, ops: Iterable[str] = OPS) -> dict[Path, int]:
     """Write the table of each op that has measurements in the folder. Returns the number of rules in each."""
-    written = {}
-    for measured_op in dict.fromkeys(OPS[op].measured_as for op in ops):
-        provenance, found = measurements.read(measurements.path_for(folder, measured_op))
-        if not (found := [m for m in found if m.candidate != STOCK]):
-            continue
-        rules = fit(found + _never_tried(found, provenance.get("gpu", "")))
+    fits, written = {}, {}
+    with process_pool(background.cores()) as pool:
+        for measured_op in dict.fromkeys(OPS[op].measured_as for op in ops):
+            provenance, found = measurements.read(measurements.path_for(folder, measured_op))
+            if found := [m for m in found if m.candidate != STOCK]:
+                fits[measured_op] = provenance, pool.submit(_fit_all, found, provenance.get("gpu", ""))
+    for measured_op, (provenance, fitting) in fits.items():
+        rules = fitting.result()
         for op in (op for op in OPS if OPS[op].measured_as == measured_op):
             note = {} if op == measured_op else {"note": f"Fitted to the measurements of {measured_op}."}
             path = folder / f"{op}.yaml"
@@ -80,6 +83,10 @@ def refit(folder: Path, ops: Iterable[str] = OPS) -> dict[Path, int]:
             replace_file(path, _HEADER + format_table(Table(op, provenance | note, rules)))
             written[path] = len(rules)
     return written
+
+
+def _fit_all(found: list[Measurement], gpu: str) -> tuple[Rule, ...]:
+    return fit(found + _never_tried(found, gpu))
 
 
 def _never_tried(found: list[Measurement], gpu: str) -> list[Measurement]:
