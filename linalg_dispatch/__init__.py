@@ -13,11 +13,15 @@ from .dispatch.scopes import trace, use_backend
 from .frontend.acceleration import accelerate
 from .ops.cholesky import cholesky, cholesky_ex, cholesky_inverse, cholesky_solve
 from .ops.determinant import det, slogdet
+from .ops.eigh import eigh, eigh_ex, eigvalsh, eigvalsh_ex
 from .ops.inverse import inv, inv_ex
 from .ops.lstsq import lstsq
 from .ops.lu import lu_factor, lu_factor_ex, lu_solve
+from .ops.pinv import pinv, pinv_ex
 from .ops.qr import qr
+from .ops.singular_norms import cond, matrix_norm, matrix_rank, norm
 from .ops.solve import solve, solve_ex
+from .ops.svd import svd, svd_ex, svdvals, svdvals_ex
 from .ops.triangular import solve_triangular
 from .version import VERSION as _VERSION
 
@@ -29,7 +33,12 @@ __all__ = [
     "cholesky_ex",
     "cholesky_inverse",
     "cholesky_solve",
+    "cond",
     "det",
+    "eigh",
+    "eigh_ex",
+    "eigvalsh",
+    "eigvalsh_ex",
     "explain",
     "inv",
     "inv_ex",
@@ -37,11 +46,20 @@ __all__ = [
     "lu_factor",
     "lu_factor_ex",
     "lu_solve",
+    "matrix_norm",
+    "matrix_rank",
+    "norm",
+    "pinv",
+    "pinv_ex",
     "qr",
     "slogdet",
     "solve",
     "solve_ex",
     "solve_triangular",
+    "svd",
+    "svd_ex",
+    "svdvals",
+    "svdvals_ex",
     "trace",
     "use_backend",
 ]

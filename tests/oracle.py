@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 import linalg_dispatch
-from tests.records import HAS_EX_FORM, OPS_WITH_RHS, TESTS
+from tests.records import HAS_EX_FORM, OPS_WITH_RHS, SPECTRAL_OPS, TESTS
 from tests.samples import DTYPES, Draw
 
 __all__ = ["DTYPES", "HAS_EX_FORM", "check", "check_values", "inputs", "run"]
@@ -50,6 +50,19 @@ def run(op, operands, *, linalg=linalg_dispatch, checked=False, **options):
     return (result,) if isinstance(result, torch.Tensor) else result
 
 
+def run_without_waiting(op, operands, **options):
+    """`run`, but of our own `_ex` twin where torch has none."""
+    if op in SPECTRAL_OPS:
+        return getattr(linalg_dispatch, f"{op}_ex")(*operands, **options)
+    return run(op, operands, **options)
+
+
+def run_torch(op, operands, **options):
+    """Stock torch's outputs, laid out as on a GPU."""
+    result = run(op, operands, linalg=torch.linalg, **options)
+    return result if operands[0].is_cuda else TESTS[op].as_on_a_gpu(result)
+
+
 def check(op, operands, result, **options):
     """Assert that `result`, from `run` with the same options, is laid out as torch's and as accurate as LAPACK's.
 
@@ -59,8 +72,7 @@ def check(op, operands, result, **options):
     if batch <= _STOCK_MAX_BATCH and max(operand.numel() for operand in operands) <= _STOCK_MAX_ELEMENTS:
         # On the CPU torch cannot do without pivoting, which changes no layout.
         stock_options = {name: value for name, value in options.items() if name != "pivot"}
-        expected = run(op, operands, linalg=torch.linalg, **stock_options)
-        assert_same_layout(result, expected, _label(op, operands, options))
+        assert_same_layout(result, run_torch(op, operands, **stock_options), _label(op, operands, options))
     if all(operand.numel() for operand in operands):
         check_values(op, operands, result, **options)
 
@@ -69,7 +81,7 @@ def check_values(op, operands, result, checked=False, check_errors=False, **opti
     """`check` without the layout, for slices of a result or where stock torch cannot be asked."""
     matrix, label = operands[0], _label(op, operands, options)
     eps = torch.finfo(matrix.dtype).eps
-    limit = 10 + max(matrix.shape[-2:]) / 4
+    limit = 10 + max(matrix.shape[-2:]) / 4 + TESTS[op].lapacks_cutoff.get(matrix.dtype.to_real(), 0)
     with np.errstate(all="ignore"):
         grades = list(TESTS[op].grade(*map(_wide, operands), [_wide(t) for t in result], limit * eps, **options))
     for what, errors in grades:

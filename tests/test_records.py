@@ -33,7 +33,8 @@ def test_every_op_has_a_test_record():
 @pytest.mark.parametrize("op", OPS)
 def test_an_op_has_its_public_function_its_aten_operator_a_default_table_and_its_docs(op):
     assert op in ld.__all__
-    assert getattr(torch.ops.aten, RECORDS[op].aten.name).default
+    name, _, overload = RECORDS[op].aten.name.partition(".")
+    assert getattr(getattr(torch.ops.aten, name), overload or "default")
     assert (shipped_root() / "default" / f"{op}.yaml").is_file()
     assert f"| `{op}(" in (PACKAGE.parent / "docs" / "api.md").read_text()
     assert RECORDS[op].measured_as in OPS

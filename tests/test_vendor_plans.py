@@ -16,7 +16,7 @@ from linalg_dispatch.errors import NoBackendError
 from linalg_dispatch.frontend.routing import describe
 from tests import oracle
 from tests.records import OPS_WITH_RHS, RECTANGULAR_OPS, every_form
-from tests.vendor_stand_in import vendor_stand_in
+from tests.vendor_stand_in import WORKSPACE, vendor_stand_in
 
 VENDORS = ("cusolver_looped", "cublas_batched", "cusolver_batched", "cupy", "triangular", "magma")
 SERVED = [(name, op) for name in VENDORS for op in sorted(get_backend(name).ops)]
@@ -97,6 +97,8 @@ def test_vectors_and_a_shared_b(log, backend, op, rows):
 @pytest.mark.parametrize(("backend", "op"), SERVED)
 def test_limits_are_met_by_chunking(log, monkeypatch, backend, op):
     for name, value in (("MAX_GRID", 2), ("MAX_COLUMNS", 4), ("MAGMA_MAX_SIDE", 3), ("MATINV_MAX_N", 2)):
+        monkeypatch.setattr(limits, name, value)
+    for name, value in (("SYEV_MAX_BATCH", 4), ("MAX_WORKSPACE_BYTES", 2 * WORKSPACE), ("GESVDJ_MAX_BATCH", 2)):
         monkeypatch.setattr(limits, name, value)
     forms = [(oracle.inputs(op, 5, 3, torch.complex64, CPU, nrhs=9, **form), form) for form in every_form(op)]
     assert sum(served(backend, op, operands, **form) for operands, form in forms)

@@ -11,6 +11,7 @@ from collections import defaultdict
 from types import SimpleNamespace
 
 import numpy as np
+import scipy.linalg
 import torch
 from scipy.linalg import cython_blas, cython_lapack
 
@@ -20,6 +21,7 @@ from linalg_dispatch.cuda import handles, libraries, magma
 from linalg_dispatch.dispatch import cache
 
 WORKSPACE = 4096  # elements
+DATA_TYPES = {0: torch.float32, 1: torch.float64, 4: torch.complex64, 5: torch.complex128}  # cudaDataType
 
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
@@ -89,6 +91,47 @@ class Routines:
     def ormqr(self, _, right, op, m, n, k, a, lda, tau, c, ldc, work, size, info):
         head = b"LR"[right:], b"NTC"[op:], *by_value(m, n, k)
         self.fortran("ormqr", *head, a, *by_value(lda), tau, c, *by_value(ldc), work, *by_value(size), info)
+
+    def reals(self, address, count):
+        dtype = self.dtype.to_real()
+        return torch.frombuffer((ctypes.c_char * (count * dtype.itemsize)).from_address(address), dtype=dtype)
+
+    def syevd(self, _, vectors, upper, n, a, lda, values, work, size, info):
+        matrix = self.matrix(a, n, n, lda)
+        w, v = scipy.linalg.eigh(matrix.triu() if upper else matrix.tril(), lower=not upper, driver="evd")
+        self.reals(values, n).copy_(torch.as_tensor(w))
+        matrix.copy_(torch.as_tensor(v if vectors else np.nan))
+        array(info, 1)[0] = 0
+
+    def gesvd(self, _, job_u, job_v, m, n, a, lda, values, u, ldu, vh, ldvh, work, size, real_work, info):
+        assert m >= n
+        assert job_u == job_v
+        matrix = self.matrix(a, m, n, lda)
+        left, s, right = map(torch.as_tensor, scipy.linalg.svd(matrix, full_matrices=job_u == ord("A")))
+        self.reals(values, n).copy_(s)
+        if job_u != ord("N"):
+            self.matrix(u, *left.shape, ldu).copy_(left)
+            self.matrix(vh, n, n, ldvh).copy_(right)
+        matrix.fill_(torch.nan)
+        array(info, 1)[0] = 0
+
+    def XsyevBatched(self, _, settings, vectors, upper, n, kind, a, lda, real_kind, values, *tail):
+        *_, info, count = tail
+        assert count <= limits.SYEV_MAX_BATCH
+        assert DATA_TYPES[real_kind] == self.dtype.to_real()
+        for i in range(count):
+            one, its_values = a + i * lda * n * self.dtype.itemsize, values + i * n * DATA_TYPES[real_kind].itemsize
+            self.syevd(_, vectors, upper, n, one, lda, its_values, None, 0, info + 4 * i)
+
+    def gesvdjBatched(self, _, vectors, m, n, a, lda, values, u, ldu, v, ldv, work, size, info, settings, count):
+        assert max(m, n) <= limits.GESVDJ_MAX_SIDE
+        assert count <= limits.GESVDJ_MAX_BATCH
+        job, itemsize = ord("A" if vectors else "N"), self.dtype.itemsize
+        for i in range(count):
+            one, its_u, its_v = (at + i * size * itemsize for at, size in ((a, lda * n), (u, ldu * m), (v, ldv * n)))
+            its_values = values + i * n * self.dtype.to_real().itemsize
+            self.gesvd(_, job, job, m, n, one, lda, its_values, its_u, ldu, its_v, ldv, None, 0, None, info + 4 * i)
+            self.matrix(its_v, n, n, ldv).copy_(self.matrix(its_v, n, n, ldv).mH.clone())
 
     def trsm_v2(self, _, right, upper, op, unit, m, n, alpha, a, lda, b, ldb):
         assert (m if right else n) <= limits.MAX_COLUMNS
@@ -163,12 +206,16 @@ def vendor_stand_in(monkeypatch):
     def routine(name, dtype=torch.float32):
         def call(*args):
             for code, arg in zip(libraries.SIGNATURES[name], args, strict=True):
-                (ctypes.c_void_p if code == "p" else ctypes.c_int).from_param(arg)
+                {"p": ctypes.c_void_p, "i": ctypes.c_int, "l": ctypes.c_longlong}[code].from_param(arg)
             log.append((name, args))
             if "Create" in name:
                 args[0]._obj.value = next(serial)
             elif name.endswith("_bufferSize"):
-                args[-1]._obj.value = WORKSPACE
+                for arg in args:
+                    if hasattr(arg, "_obj"):  # a size to fill in
+                        arg._obj.value = WORKSPACE * (args[-1] if "Xsyev" in name else 1)
+            elif name == "cusolverDnXsyevBatched":
+                Routines(DATA_TYPES[args[5]]).XsyevBatched(*args)
             elif "?" in name:
                 assert not name.endswith("Batched") or args[-1] <= limits.MAX_GRID
                 getattr(Routines(dtype), name.partition("?")[2])(*args)

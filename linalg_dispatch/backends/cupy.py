@@ -77,6 +77,10 @@ class Cupy(VendorBackend):
             "cholesky_inverse",
             "qr",
             "lstsq",
+            "eigh",
+            "eigvalsh",
+            "svd",
+            "svdvals",
         }
     )
     routines = CupyRoutines()

@@ -1,4 +1,4 @@
-"""cuSOLVER a matrix at a time, over several streams: getrf, getrs, potrf, potrs, geqrf, orgqr and ormqr."""
+"""cuSOLVER a matrix at a time, over several streams: getrf, getrs, potrf, potrs, geqrf, orgqr, ormqr, syevd, gesvd."""
 
 from __future__ import annotations
 
@@ -20,6 +20,10 @@ class CusolverLooped(VendorBackend):
             "cholesky_inverse",
             "qr",
             "lstsq",
+            "eigh",
+            "eigvalsh",
+            "svd",
+            "svdvals",
         }
     )
     routines = Cusolver()

@@ -14,11 +14,17 @@ MAX_GRID = 65_535  # batched routines may put the batch on a grid axis of this l
 MAX_COLUMNS = 2**18  # cuBLAS's triangular solves fail beyond 8 * MAX_GRID right-hand sides
 MAX_ELEMENTS = 2**31 - 1  # of one matrix: the routines index it with an int
 MATINV_MAX_N = 32
+GESVDJ_MAX_SIDE = 32
+GESVDJ_MAX_BATCH = 2**13  # which bounds its workspace
+SYEV_MAX_BATCH = 2**14  # XsyevBatched is reported to fail above about 32,000 matrices
+MAX_WORKSPACE_BYTES = 2**29  # of XsyevBatched, which asks for a quarter of a megabyte even for a 3 x 3 matrix
 MAGMA_MAX_SIDE = 1024  # its row swaps take a thread a row or column, in one block
 
 _TORCH_TRSM_COLUMNS = 8 * MAX_GRID
 _FACTOR_BY_LU = ("lu_factor", "solve", "inv", "det", "slogdet")
 _SOLVES = ("lu_solve", "solve", "cholesky_solve", "solve_triangular", "lstsq")
+_ITERATIVE = ("eigh", "eigvalsh", "svd", "svdvals", "pinv")
+_ITERATES_ON_THE_HOST = "cuSOLVER's iterations wait for the device, and cannot be captured"
 _WAITS = "which waits for the device and cannot be captured"
 _STOPS = "stops at a zero pivot and leaves a singular matrix half factored"
 _BY_MODULUS = "picks complex pivots by modulus, where LAPACK goes by |re| + |im|"
@@ -36,9 +42,16 @@ def is_gpu(target: Target) -> bool:
 def vendor(problem: Problem, target: Target) -> str | None:
     if not is_gpu(target):
         return "it needs CUDA tensors"
-    columns = max(problem.rows, problem.n) if problem.mode == "complete" else problem.n
-    if problem.rows * columns > MAX_ELEMENTS:
+    longer = max(problem.rows, problem.n)
+    elements = problem.rows * (longer if problem.mode == "complete" else problem.n)
+    if (longer**2 if ("full_matrices", True) in problem.others else elements) > MAX_ELEMENTS:
         return "it indexes a matrix with 32 bits"
+    return _ITERATES_ON_THE_HOST if target.capturing and problem.op in _ITERATIVE else None
+
+
+def cusolver_batched(problem: Problem) -> str | None:
+    if problem.op in ("svd", "svdvals") and max(problem.rows, problem.n) > GESVDJ_MAX_SIDE:
+        return f"gesvdjBatched takes a side of up to {GESVDJ_MAX_SIDE}"
     return None
 
 
@@ -97,11 +110,13 @@ def torch_cannot(problem: Problem, target: Target) -> str | None:
         return "torch would copy the shared matrix for each entry of the batch"
     if problem.op in _SOLVES and problem.nrhs > _TORCH_TRSM_COLUMNS:
         return f"torch fails beyond {_TORCH_TRSM_COLUMNS} right-hand sides"
+    if _is_hermitian(problem) and problem.batch > SYEV_MAX_BATCH:
+        return "torch hands XsyevBatched the whole batch, whose workspace is many times the matrices"
     if not target.capturing:
         return None
     if problem.op == "lstsq":  # which the contract allows to wait at other times
         return "torch's lstsq waits for the device, and cannot be captured"
-    return _torch_waits(problem)
+    return _ITERATES_ON_THE_HOST if problem.op in _ITERATIVE else _torch_waits(problem)
 
 
 def torch_breaks_contract(problem: Problem, target: Target) -> str | None:
@@ -128,6 +143,10 @@ def _torch_waits(problem: Problem) -> str | None:
     if problem.op == "cholesky_inverse":
         return "torch waits for the device to check the factor"
     return None
+
+
+def _is_hermitian(problem: Problem) -> bool:
+    return problem.op in ("eigh", "eigvalsh") or ("hermitian", True) in problem.others
 
 
 def _needs_singular_factors(problem: Problem) -> bool:

@@ -100,14 +100,15 @@ def _owned(device: torch.device) -> _Owned:
 
 def _new_lane(device: torch.device, on_side_stream: bool) -> _Lane:
     with primary_context(device.index), relaxed_capture():
-        solver = _create("cusolverDnCreate")
-        stream = _create("cudaStreamCreateWithFlags", _NON_BLOCKING) if on_side_stream else 0
+        solver = create("cusolverDnCreate")
+        stream = create("cudaStreamCreateWithFlags", _NON_BLOCKING) if on_side_stream else 0
         if on_side_stream:
             libraries.routine("cusolverDnSetStream")(solver, stream)
-        return _Lane(solver, stream, _create("cudaEventCreateWithFlags", _NO_TIMING))
+        return _Lane(solver, stream, create("cudaEventCreateWithFlags", _NO_TIMING))
 
 
-def _create(name: str, *args: Any) -> int:
+def create(name: str, *args: Any) -> int:
+    """The handle that a routine returns through its first argument."""
     created = ctypes.c_void_p()
     libraries.routine(name)(ctypes.byref(created), *args)
     return created.value or 0

@@ -56,6 +56,18 @@ SIGNATURES = {
     "cusolverDn?orgqr": "piiipippip",
     "cusolverDn?ormqr_bufferSize": "piiiiipippip",
     "cusolverDn?ormqr": "piiiiipippipip",
+    "cusolverDn?syevd_bufferSize": "piiipipp",
+    "cusolverDn?syevd": "piiipippip",
+    "cusolverDn?gesvd_bufferSize": "piip",
+    "cusolverDn?gesvd": "piiiipippipipipp",
+    "cusolverDnCreateParams": "p",
+    "cusolverDnDestroyParams": "p",
+    "cusolverDnXsyevBatched_bufferSize": "ppiiliplipippl",
+    "cusolverDnXsyevBatched": "ppiiliplipiplplpl",
+    "cusolverDnCreateGesvdjInfo": "p",
+    "cusolverDnDestroyGesvdjInfo": "p",
+    "cusolverDn?gesvdjBatched_bufferSize": "piiipippipippi",
+    "cusolverDn?gesvdjBatched": "piiipippipipippi",
 }
 
 _C_TYPES: dict[str, Any] = {"p": ctypes.c_void_p, "i": ctypes.c_int, "l": ctypes.c_longlong}
@@ -101,8 +113,10 @@ def missing() -> str | None:
 
 
 def spelled(name: str, dtype: torch.dtype) -> str:
-    """LAPACK's name for the dtype: a complex Q is unitary, not orthogonal."""
-    return (name.replace("?or", "?un") if dtype.is_complex else name).replace("?", LETTERS[dtype])
+    """LAPACK's name for the dtype: a complex matrix is unitary or Hermitian, not orthogonal or symmetric."""
+    if dtype.is_complex:
+        name = name.replace("?or", "?un").replace("?sy", "?he")
+    return name.replace("?", LETTERS[dtype])
 
 
 def bind(library: ctypes.CDLL, symbol: str, signature: str, returns_status: bool = True) -> Callable[..., Any]:

@@ -14,7 +14,7 @@ class Program(NamedTuple):
     source: Path  # its stem names the entry point. It includes headers by their path from the folder above its own.
     dtype: str
     constants: tuple[tuple[str, int], ...]
-    settings: tuple[str, ...] = ()  # the integers that a reference kernel reads from its argument, in their order
+    settings: tuple[str, ...] = ()  # the integers that a kernel for any layout reads from its argument, in their order
 
     @property
     def name(self) -> str:

@@ -54,7 +54,7 @@ class _Switch:
         self._library = torch.library.Library("aten", "IMPL")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
-            for name, serve in (op.aten for op in OPS.values() if op.aten):
+            for name, serve in dict(op.aten for op in OPS.values() if op.aten).items():  # ops may share one
                 original = torch.library.get_kernel(f"aten::{name}", self.dispatch_key)
                 self._library.impl(name, self._kernel(serve, original), self.dispatch_key, with_keyset=True)
 

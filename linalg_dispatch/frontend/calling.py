@@ -32,11 +32,17 @@ def or_else(
 ) -> Callable[[Callable[_Arguments, _Result | None]], Callable[_Arguments, _Result]]:
     """For a public function. Where it returns None, torch's own gets the arguments exactly as the caller gave them.
 
-    A class that overrides torch's function, such as a LinearOperator, need not know every keyword.
+    A class that overrides torch's function, such as a LinearOperator, need not know every keyword. torch also gets a
+    call with a keyword that ours lacks, since it takes NumPy's names too, such as `a` and `axis`.
     """
 
     def decorate(ours: Callable[_Arguments, _Result | None]) -> Callable[_Arguments, _Result]:
+        keywords = ours.__code__.co_varnames[: ours.__code__.co_argcount + ours.__code__.co_kwonlyargcount]
+
         def function(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+            for keyword in kwargs:
+                if keyword not in keywords:
+                    return torchs(*args, **kwargs)
             result = ours(*args, **kwargs)
             return torchs(*args, **kwargs) if result is None else result
 

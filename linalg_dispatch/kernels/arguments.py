@@ -145,7 +145,7 @@ def address(
 
 
 def for_any_layout(addressing: Addressing) -> tuple[Addressing, dict[str, int]]:
-    """The addressing for a reference kernel, whose traits seldom change, and the masks that it reads at run time.
+    """The addressing for a kernel with settings, whose traits seldom change, and the masks that it reads at run time.
 
     Dimensions of size 1 are added as the fastest, since the size of the slowest may change.
     """

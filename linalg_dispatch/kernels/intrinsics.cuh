@@ -51,6 +51,19 @@ __device__ __forceinline__ double rough_reciprocal(double x) {
   return seed;
 }
 
+// The hardware's estimate of 1 / sqrt(x), for a normal x: within two ulps for a float, and 20 bits or so for a double.
+__device__ __forceinline__ float rough_inverse_root(float x) {
+  float seed;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(seed) : "f"(x));
+  return seed;
+}
+
+__device__ __forceinline__ double rough_inverse_root(double x) {
+  double seed;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"(x));
+  return seed;
+}
+
 __device__ __forceinline__ int warp_max(int value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_max_sync(0xffffffffu, value);

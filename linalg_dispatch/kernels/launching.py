@@ -29,8 +29,7 @@ class Launcher:
         self._tuned = self._first = _Form(spec, dtype, addressing, gpu)
         self._awaited = spec.reference and promotion.awaited(self._tuned.program, device, gpu)
         if spec.reference and self._awaited:
-            general, masks = for_any_layout(addressing)
-            self._first = _Form(spec.reference, dtype, general, gpu, dict(spec.reference.settings) | masks)
+            self._first = _Form(spec.reference, dtype, addressing, gpu)
         self._kernel: launch.Kernel | None = None
 
     @property
@@ -64,10 +63,11 @@ class Launcher:
 class _Form:
     """A program, and how it is launched on those tensors."""
 
-    def __init__(
-        self, spec: KernelSpec, dtype: str, addressing: Addressing, gpu: Gpu, settings: dict[str, int] | None = None
-    ) -> None:
-        self.program = program_of(spec, dtype, addressing.traits, settings or ())
+    def __init__(self, spec: KernelSpec, dtype: str, addressing: Addressing, gpu: Gpu) -> None:
+        if settings := dict(spec.settings):
+            addressing, masks = for_any_layout(addressing)
+            settings |= masks
+        self.program = program_of(spec, dtype, addressing.traits, settings)
         self._spec, self._addressing, self._gpu = spec, addressing, gpu
         self._filling_blocks = _filling_blocks(spec, gpu)
         self._end = addressing.strides

@@ -29,7 +29,7 @@ class KernelSpec(NamedTuple):
     shared_bytes: int
     bytes_a_warp: int = 0  # further shared memory, for the streamed kernel
     reference: KernelSpec | None = None  # stands in until this one is compiled: see reference.py
-    settings: tuple[tuple[str, int], ...] = ()  # what a reference kernel reads at run time
+    settings: tuple[tuple[str, int], ...] = ()  # what a kernel for any layout reads at run time: see any_layout.cuh
 
     @property
     def least_shared_bytes(self) -> int:

@@ -27,6 +27,7 @@ class Recipe(NamedTuple):
     # The leading terms of LAPACK's counts, for real numbers.
     flops_a_matrix: Callable[[Problem], float] = lambda _: 0
     flops_a_column: Callable[[Problem], float] = lambda _: 0  # of the right-hand side
+    slowness: float = 1  # how many times longer the vendors take over one of them than in a factorisation
 
     # What must cross the memory bus, beside a right-hand side and its solution.
     reads_a_triangle: bool = False

@@ -14,6 +14,11 @@ def flops(problem: Problem) -> float:
     return real * (4 if problem.is_complex else 1)
 
 
+def effort(problem: Problem) -> float:
+    """The flops of a factorisation that would take about as long, for keeping a measurement short."""
+    return flops(problem) * recipe_for(problem.op).slowness
+
+
 def bytes_moved(problem: Problem) -> float:
     """Each matrix that the op must read or write, once. Of a triangular input, only the triangle counts."""
     recipe, rows, n = recipe_for(problem.op), problem.rows, problem.n

@@ -12,7 +12,6 @@ from ..core.request import DTYPE_NAMES, Layout, Tensors, column_major, row_major
 from ..core.shapes import broadcast, is_vector
 from ..core.stock import stock
 from ..core.torch_private import empty_beside
-from ..cuda import devices
 from ..frontend.calling import decline, dispatch, or_else
 from ..frontend.out_argument import copy_into
 from ..frontend.routing import run
@@ -55,7 +54,7 @@ def _is_gels(a: Tensor, driver: str | None) -> bool:
     """On the CPU torch's default driver is "gelsy", which reveals rank: a different function."""
     if not isinstance(a, Tensor) or driver is not None:
         return isinstance(a, Tensor) and driver == "gels"
-    return a.is_cuda or (not torch.compiler.is_compiling() and devices.gpu_of(a.device) is not None)
+    return parts.is_on_gpu(a)
 
 
 def _can_copy_into(out: Any, a: Tensor) -> bool:
@@ -71,8 +70,7 @@ def _can_copy_into(out: Any, a: Tensor) -> bool:
 
 
 def _error_prefix(a: Tensor) -> str:
-    capturing = not torch.compiler.is_compiling() and a.is_cuda and torch.cuda.is_current_stream_capturing()
-    return "" if capturing else "torch.linalg.lstsq"
+    return "" if parts.is_capturing(a) else "torch.linalg.lstsq"
 
 
 def _shapes(a: Layout, b: Layout) -> Shapes | None:

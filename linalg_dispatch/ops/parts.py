@@ -12,6 +12,7 @@ from ..core import torch_private
 from ..core.op import KEEP_FACTORS, Batch, Operand, Option, Output, Role, Shapes
 from ..core.request import Layout, Tensors, column_major, row_major
 from ..core.shapes import Shape, broadcast
+from ..cuda import devices
 
 return_types: Any = torch.return_types  # torch's stubs omit these classes
 
@@ -51,6 +52,15 @@ def is_shared(a: Layout, batch: Shape) -> bool:
     if a.shape[:-2] == batch and 0 not in a.strides:
         return False
     return math.prod(size for size, stride in zip(a.shape[:-2], a.strides, strict=False) if stride) < math.prod(batch)
+
+
+def is_on_gpu(a: Tensor) -> bool:
+    """The tests' emulator presents the CPU as one."""
+    return a.is_cuda or (not torch.compiler.is_compiling() and devices.gpu_of(a.device) is not None)
+
+
+def is_capturing(a: Tensor) -> bool:
+    return a.is_cuda and not torch.compiler.is_compiling() and torch.cuda.is_current_stream_capturing()
 
 
 def first(outputs: Tensors | None) -> Tensor | None:

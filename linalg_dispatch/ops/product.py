@@ -31,7 +31,7 @@ _TRIANGLES = {
 }
 PARTS = ("whole", *_TRIANGLES, "hermitian")  # the last mirrors the lower triangle
 
-_WIDER = {torch.float32: torch.float64, torch.complex64: torch.complex128}
+WIDER = {torch.float32: torch.float64, torch.complex64: torch.complex128}
 
 
 def triangle_named(upper: bool, strict: bool = False) -> str:
@@ -52,6 +52,11 @@ def part_of(matrix: Tensor, part: str, in_place: bool = False) -> Tensor:
     if in_place:
         return matrix.triu_(int(strict)) if upper else matrix.tril_(-int(strict))
     return matrix.triu(int(strict)) if upper else matrix.tril(-int(strict))
+
+
+def multiply(run: Callable[..., Tensors], a: Tensor, b: Tensor) -> Tensor:
+    """For a step of a decomposition: `a @ b` as the op, at full precision. `run` takes an op, operands and options."""
+    return run("product", (a, b), (False, False, 1.0, "whole", False))[0]
 
 
 # For formulas.
@@ -95,7 +100,7 @@ def _turned(a: Tensor, b: Tensor, adjoint_first: bool, adjoint_second: bool) -> 
 
 
 def _risks_tf32(a: Tensor) -> bool:
-    return a.is_cuda and a.dtype in _WIDER and a.shape[-1] > 1 and precision.tf32_allowed()
+    return a.is_cuda and a.dtype in WIDER and a.shape[-1] > 1 and precision.tf32_allowed()
 
 
 def _multiplied(a: Tensor, b: Tensor, scale: float, by_columns: bool) -> Tensor:
@@ -145,7 +150,7 @@ def _multiplier_without_tf32() -> Callable[..., Tensor]:
     """The setting belongs to the whole process, so it cannot be switched off for a moment. torch's guard can."""
 
     def in_double_precision(a: Tensor, b: Tensor, scale: float, by_columns: bool) -> Tensor:
-        return _multiplied(a.to(_WIDER[a.dtype]), b.to(_WIDER[a.dtype]), scale, by_columns).to(a.dtype)
+        return _multiplied(a.to(WIDER[a.dtype]), b.to(WIDER[a.dtype]), scale, by_columns).to(a.dtype)
 
     return precision.without_tf32(_multiplied) or in_double_precision
 

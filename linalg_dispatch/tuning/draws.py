@@ -8,7 +8,7 @@ import random
 
 from ..core.op import OPS, Op
 from ..core.problem import Problem
-from ..measure.work import bytes_moved, flops
+from ..measure.work import bytes_moved, effort
 from ..tables.schema import UNBOUNDED, Range
 from .forms import only_substitutes, top_batch, usual_problem, with_other_options
 from .grid import SIZES, Filters, Line
@@ -31,7 +31,7 @@ def draw_lines(count: int, filters: Filters, seed: int) -> list[Line]:
         problems = [_problem(rng, OPS[op], filters) for _ in range(20)]
         bearable = [p for p in problems if _load(p) <= 1] or [min(problems, key=_load)]
         problem = next((p for p in bearable if p.n not in SIZES), bearable[0])
-        most = min(4 * top_batch(problem), _MOST_FLOPS / flops(problem), _MOST_BYTES / bytes_moved(problem))
+        most = min(4 * top_batch(problem), _MOST_FLOPS / effort(problem), _MOST_BYTES / bytes_moved(problem))
         if problem.shared:  # its batch only adds columns
             most = min(4 * top_batch(problem), problem.batch / _load(problem))
         span = Range(max(filters.batch.low, problem.batch), filters.batch.high)
@@ -61,7 +61,7 @@ def _problem(rng: random.Random, op: Op, filters: Filters) -> Problem:
 
 
 def _load(problem: Problem) -> float:
-    return max(flops(problem) / (3 * _MOST_FLOPS), bytes_moved(problem) / _MOST_BYTES)
+    return max(effort(problem) / (3 * _MOST_FLOPS), bytes_moved(problem) / _MOST_BYTES)
 
 
 def _size(rng: random.Random, span: Range, most: int = UNBOUNDED) -> int:

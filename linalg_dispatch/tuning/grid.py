@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ..core.op import OPS, Op
 from ..core.problem import ITEMSIZE, Problem
+from ..measure.work import effort
 from ..tables.schema import UNBOUNDED, Range
 from .forms import FEW_COLUMNS, only_substitutes, top_batch, usual_problem, with_other_options
 
@@ -28,6 +29,7 @@ _FEW_MATRICES = Range(1, 4)
 _MOST_COLUMNS = 2**17
 _LONG_SIDES = (256, 2048, 2**14, 2**17, 2**20)
 _MOST_ELEMENTS = 2**24  # of a rectangular matrix
+_MOST_EFFORT = 3e12  # of one matrix, unless a filter names its size: about a tenth of a second
 
 
 class Line(NamedTuple):
@@ -210,7 +212,8 @@ def _lines(part: _Part, filters: Filters) -> Iterator[Line]:
     dtypes = [dtype for dtype in part.dtypes if dtype in filters.dtypes]
     for dtype, n, name, form in itertools.product(dtypes, sizes, filters.measured_ops, part.forms):
         for problem in form(OPS[name], usual_problem(OPS[name], dtype, n)):
-            if filters.n.holds(problem.n):
+            is_named = problem.n in (filters.n.low, filters.n.high)
+            if filters.n.holds(problem.n) and (is_named or effort(problem.at_batch(1)) <= _MOST_EFFORT):
                 yield Line(problem, tuple(filter(part.batch.holds, _batches(problem, filters.batch))))
 
 

@@ -15,7 +15,7 @@ from ..core.problem import BACKENDS, TORCH, Candidate, Problem
 from ..core.stock import stock
 from ..measure import inputs, residuals
 from ..measure.timing import Timing, Trial
-from ..measure.work import flops
+from ..measure.work import effort
 from ..tables.measurements import FAILED, PREDICTED, STOCK, TIMED, Measurement
 from ..tables.schema import LOOPED, OURS
 from .bench import Bench
@@ -73,7 +73,7 @@ class _Run:
         self._line = line
         self._pool = inputs.operands(problem.at_batch(top_batch), bench.device)
         self._validating = validating
-        is_large = flops(problem.at_batch(1)) > _CHECKED_ONCE_FLOPS  # then one hard matrix has to do
+        is_large = effort(problem.at_batch(1)) > _CHECKED_ONCE_FLOPS  # then one hard matrix has to do
         self._checked = problem.at_batch(
             1 + problem.shared if is_large else 5 if problem.n * problem.rows <= 2048 else 2
         )
@@ -198,7 +198,7 @@ class _Run:
 
 def _scout(bench: Bench, problem: Problem) -> None:
     """Time the vendors on smaller problems first, unless some are known. A batched routine can take a minute here."""
-    if flops(problem) < _SCOUTED_FLOPS and problem.rows * problem.n < _SCOUTED_ELEMENTS:
+    if effort(problem) < _SCOUTED_FLOPS and problem.rows * problem.n < _SCOUTED_ELEMENTS:
         return
     sizes: dict[str, Any] = {key: getattr(problem, key) for key in ("n", "rows", "nrhs")}
     smaller = problem._replace(**{key: size // 4 for key, size in sizes.items() if size >= 64})

@@ -31,7 +31,7 @@ NRHS = 2
 AUTO = "auto"  # nothing pinned
 VARIANTS = tuple(f"{backend}:{variant}" for backend, variants in BACKENDS.items() for variant in variants)
 _FOR_SMALL_MATRICES = [backend for backend in BACKENDS if any(backend in TESTS[op].served_by for op in OPS)]
-ROUTES = (AUTO, *(_FOR_SMALL_MATRICES if HAS_GPU else ("custom", "triangular", "torch")))
+ROUTES = (AUTO, *(_FOR_SMALL_MATRICES if HAS_GPU else ("custom", "triangular", "composite", "torch")))
 GPU_VARIANTS = VARIANTS if HAS_GPU else ()  # for tests that would cost the emulator too many compiles
 PIVOTS_BY_MODULUS = "cublas_batched"  # so it returns factors only when pinned
 
@@ -79,7 +79,13 @@ def on_route(route):
             raise
         pytest.skip(" ".join(str(error).split()))
     if route != AUTO:
-        assert {call.backend for call in calls} <= {Candidate.parse(route).backend}, f"{route} was pinned: {calls}"
+        backends = {call.backend for call in outermost(calls)}
+        assert backends <= {Candidate.parse(route).backend}, f"{route} was pinned: {calls}"
+
+
+def outermost(calls):
+    """Without the steps of a decomposition."""
+    return [call for call in calls if not call.nested]
 
 
 def conforms(route, op, operands, check=check, **options):
@@ -87,7 +93,8 @@ def conforms(route, op, operands, check=check, **options):
     before = [stored_bytes(operand).clone() for operand in operands]
     with on_route(route) as calls:
         result = run(op, operands, **options)
-    assert [call.op for call in calls if call.problem] == [op], f"the call did not reach a backend: {calls}"
+    served = [call.op for call in outermost(calls) if call.problem]
+    assert served == [op], f"the call did not reach a backend: {calls}"
     for at, (operand, old) in enumerate(zip(operands, before, strict=True)):
         assert torch.equal(stored_bytes(operand), old), f"operand {at} was written"
     check(op, operands, result, **options)

@@ -19,7 +19,7 @@ from tests.conformance.harness import (
     sample,
 )
 from tests.oracle import check_values, run
-from tests.records import OPS_WITH_RHS, QR_MODES, TESTS
+from tests.records import OPS, OPS_WITH_RHS, QR_MODES, TESTS
 
 TINY, HUGE = 2.0**-84, 2.0**84
 
@@ -94,7 +94,7 @@ def test_entries_whose_squares_leave_double_precision(route, op, dtype, scale, d
     check_scaled(route, op, sample(op, device, dtype=dtype), scale)
 
 
-@crossed(routes=ROUTES + VARIANTS)
+@crossed([op for op in OPS if TESTS[op].telling_entry], ROUTES + VARIANTS)
 def test_subnormal_numbers_are_not_flushed_to_zero(route, op, device):
     """With the identity and one subnormal entry, every op's answer is exact and holds that entry."""
     a = torch.eye(SMALL, dtype=torch.complex64).repeat(3, 1, 1)

@@ -10,7 +10,7 @@ from linalg_dispatch.core.op import RECORDS
 from linalg_dispatch.core.problem import BACKENDS, ITEMSIZE, Candidate
 from linalg_dispatch.cuda.devices import gpu_named
 from linalg_dispatch.dispatch.selection import veto
-from tests.conformance.harness import MEDIUM, ROUTES, SMALL, VARIANTS, sample
+from tests.conformance.harness import MEDIUM, ROUTES, SMALL, VARIANTS, outermost, sample
 from tests.oracle import run
 from tests.records import OPS, OPS_WITH_RHS, TESTS, every_form
 
@@ -47,13 +47,15 @@ def test_each_backend_runs_its_ops_here(backend, device):
     with ld.use_backend(backend), ld.trace() as calls:
         for op in PROMISED[backend]:
             run(op, sample(op, device, batch_for(backend, op)), **({"mode": "r"} if op == "qr" else {}))
-    assert [(call.op, call.backend) for call in calls] == [(op, backend) for op in PROMISED[backend]]
+    assert [(call.op, call.backend) for call in outermost(calls)] == [(op, backend) for op in PROMISED[backend]]
 
 
 @pytest.mark.parametrize("dtype", ITEMSIZE)
 @pytest.mark.parametrize("op", PROMISED["custom"])
 def test_our_kernels_take_every_order_to_128_even_under_capture(op, dtype):
     largest = 64 if dtype == "complex128" else 128  # 128 x 128 of complex128 is more than a multiprocessor holds
+    if op in ("svd", "pinv") and dtype in ("float64", "complex64"):  # and so are two such matrices, U and V
+        largest = 112
     problems = [problem(op, n, dtype, **form) for n in range(1, largest + 1) for form in every_form(op)]
     assert_served("custom", problems, H100._replace(capturing=True))
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from tests.conformance.harness import ROUTES, SMALL, VARIANTS, conforms, crossed, on_route, pick, pin, sample
-from tests.oracle import HAS_EX_FORM, check_values, run
+from tests.oracle import HAS_EX_FORM, check_values, run, run_without_waiting
 
 BATCHES = (1, 2, 70)
 
@@ -94,7 +94,7 @@ def test_a_matrix_that_is_not_finite_spares_the_others(route, op, value, device)
     operands = sample(op, device, 70)
     operands[0][33] = value
     with on_route(route):
-        result = run(op, operands)
+        result = run_without_waiting(op, operands)
     check_the_others(op, operands, result, 33)
     if op == "lu_factor":
         assert 1 <= result.pivots.min() <= result.pivots.max() <= SMALL

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from tests.conformance.harness import ROUTES, VARIANTS, crossed, on_route, pick, sample, stored_bytes
-from tests.oracle import check, check_values, run
+from tests.oracle import check, check_values, run, run_without_waiting
 from tests.records import OPS_WITH_RHS
 
 BLOCK = 512  # the allocator rounds up to this
@@ -65,8 +65,8 @@ def test_memory_is_flat_over_a_loop_and_none_comes_from_cupys_pool(route, op, de
 def test_a_fused_call_allocates_its_outputs_only(route, op, device):
     operands = sample(op, device, 1000)
     with on_route(route):
-        run(op, operands)
-        result, peak = with_peak_bytes(lambda: run(op, operands))
+        run_without_waiting(op, operands)
+        result, peak = with_peak_bytes(lambda: run_without_waiting(op, operands))
     outputs = sum(-(-tensor.untyped_storage().nbytes() // BLOCK) * BLOCK for tensor in result)
     hidden_info = 8 * BLOCK if op == "lstsq" else 0
     assert peak <= outputs + hidden_info

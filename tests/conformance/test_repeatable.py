@@ -15,4 +15,4 @@ def test_same_input_same_route_same_bits(route, op, device):
         assert_same_bits(run(op, operands), first)
         cache.entries.clear()
         assert_same_bits(run(op, [operand.clone() for operand in operands]), first)
-    assert calls == calls[:1] * 3
+    assert calls == calls[: len(calls) // 3] * 3

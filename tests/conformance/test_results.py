@@ -18,7 +18,7 @@ from tests.oracle import DTYPES, HAS_EX_FORM
 from tests.records import OPS, RECTANGULAR_OPS, every_form, turn_of
 
 OPTIONS = [(op, form) for op in OPS for form in every_form(op)[1:]]
-RECTANGULAR = [(op, form) for op in RECTANGULAR_OPS for form in every_form(op)]
+RECTANGULAR = [(op, form) for op in RECTANGULAR_OPS for form in every_form(op) if not form.get("hermitian")]
 
 
 def rotating_dtype(op, turn=0):

@@ -78,6 +78,8 @@ def room_for_20_gb(tmp_path_factory):
 @pytest.mark.usefixtures("room_for_20_gb")
 @crossed(routes=["auto"])
 def test_over_2_to_the_31_elements(route, op, device):
+    if op == "svd" and torch.cuda.mem_get_info()[0] < 32e9:
+        pytest.skip("with U and V it needs 32 GB of free GPU memory")
     batch = INT32_RANGE // MEDIUM**2 + 1000
     check_periodic_batch(route, op, device, batch, MEDIUM, **({"mode": "r"} if op == "qr" else {}))
 

@@ -8,7 +8,8 @@ import torch
 
 from linalg_dispatch.dispatch import cache
 from tests.conformance.harness import LARGE, MEDIUM, SMALL, conforms, crossed, on_route, sample
-from tests.oracle import check_values, run
+from tests.oracle import check_values, run_without_waiting
+from tests.records import SPECTRAL_OPS
 
 pytestmark = pytest.mark.gpu
 
@@ -23,6 +24,11 @@ def side_stream():
     return torch.cuda.Stream()
 
 
+def iterates_on_the_host(route, op, n):
+    """cuSOLVER's routines for eigenvalues and singular values do, and they take over where our kernels end."""
+    return op in SPECTRAL_OPS and (n == LARGE or route not in ("auto", "custom", "composite"))
+
+
 def overwrite(operands, values):
     for operand, value in zip(operands, values, strict=True):
         operand.copy_(value)
@@ -35,9 +41,10 @@ def test_a_call_queues_behind_a_busy_stream_and_returns(route, op, batch, n, dev
     stale, fresh = (sample(op, device, batch, n, torch.float32, seed=seed) for seed in (0, 1))
     operands = [operand.clone() for operand in stale]
     known_to_wait = op == WAITS_TO_REPORT_RANK_LOSS or route == WAITS_AND_RUNS_ONLY_IF_PINNED
+    known_to_wait |= iterates_on_the_host(route, op, n)
     torch.cuda.synchronize()
     with on_route(route), torch.cuda.stream(side_stream):
-        run(op, operands)  # a first call may load code and allocate, and both can wait
+        run_without_waiting(op, operands)  # a first call may load code and allocate, and both can wait
         # A busy host can outlast a short sleep, but a call that waits outlasts every one.
         for cycles in (10**7, 10**8, 10**9):
             overwrite(operands, stale)
@@ -45,7 +52,7 @@ def test_a_call_queues_behind_a_busy_stream_and_returns(route, op, batch, n, dev
             torch.cuda._sleep(cycles)
             awake = side_stream.record_event()
             overwrite(operands, fresh)
-            result = run(op, operands)
+            result = run_without_waiting(op, operands)
             waited = awake.query() and not known_to_wait
             if not waited:
                 break
@@ -78,13 +85,15 @@ def capture(stream):
 @SHAPES
 @crossed()
 def test_a_graph_replays_with_new_values(route, op, batch, n, device, side_stream):
+    if iterates_on_the_host(route, op, n):
+        pytest.skip("cuSOLVER's iterations cannot be captured")
     operands = sample(op, device, batch, n, torch.float32)
     torch.cuda.synchronize()
     with on_route(route):
         with torch.cuda.stream(side_stream):
-            run(op, operands)
+            run_without_waiting(op, operands)
         with capture(side_stream) as graph:
-            result = run(op, operands)
+            result = run_without_waiting(op, operands)
     for seed in (1, 2):
         overwrite(operands, sample(op, device, batch, n, torch.float32, seed=seed))
         graph.replay()
@@ -96,7 +105,7 @@ def test_a_call_may_be_planned_during_capture(route, op, device, side_stream):
     operands = sample(op, device, 70)
     cache.entries.clear()
     with on_route(route), capture(side_stream) as graph:
-        result = run(op, operands)
+        result = run_without_waiting(op, operands)
     overwrite(operands, sample(op, device, 70, seed=1))
     graph.replay()
     check_values(op, operands, result)

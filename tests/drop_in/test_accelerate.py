@@ -11,7 +11,7 @@ from torch.testing import assert_close
 import linalg_dispatch as ld
 from linalg_dispatch.errors import NoBackendError
 from linalg_dispatch.frontend.acceleration import Acceleration
-from tests.records import ON_OUR_KERNELS
+from tests.records import ON_OUR_KERNELS, TESTS
 
 from .cases import CASES, ONE_AN_OP, TORCH, each_case, values_and_gradients
 
@@ -34,7 +34,7 @@ def test_values_and_gradients(case, device):
         ours = values_and_gradients(function, case.inputs(torch.complex128, device, requires_grad=True))
     expected = values_and_gradients(function, case.inputs(torch.complex128, requires_grad=True))
     assert_close(ours, expected, rtol=1e-11, atol=1e-11, check_device=False)
-    assert calls[0].op == case.op
+    assert calls[0].op == (TESTS[case.op].recorded_as or case.op)
     assert calls[0].backend != "torch" or case.op not in ON_OUR_KERNELS
     assert len(calls) > 1 or case.op not in SOLVE_IN_BACKWARD
 

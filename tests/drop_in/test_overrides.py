@@ -11,6 +11,7 @@ from torch.utils.checkpoint import checkpoint
 from torch.utils.flop_counter import FlopCounterMode
 
 import linalg_dispatch as ld
+from linalg_dispatch.core.op import OPS
 from tests.conformance.harness import sample
 
 from .cases import CASES, ONE_AN_OP, TORCH, each_case, loss_of, values_and_gradients, with_our_derivative
@@ -24,7 +25,8 @@ class Spy:
 
 @pytest.mark.parametrize("name", [name for name in ld.__all__ if hasattr(TORCH, name)])
 def test_an_overriding_class_gets_the_callers_own_arguments(name):
-    spies = [Spy() for _ in sample(name.removesuffix("_ex"), "cpu")]
+    record = OPS.get(name.removesuffix("_ex"))
+    spies = [Spy() for _ in range(len(record.operands) if record else 1)]
     required = {"upper": True} if name == "solve_triangular" else {}
     for keywords in (required, {**required, "out": None}):
         assert getattr(ld, name)(*spies, **keywords) == getattr(TORCH, name)(*spies, **keywords)

@@ -180,9 +180,14 @@ static float rough_reciprocal(float x) {
   const float nearest = exact;
   return fabs(nearest) > fabs(exact) ? __int_as_float(__float_as_int(nearest) - 1) : nearest;
 }
-static double rough_reciprocal(double x) {
-  const auto cut = [](double whole) { return __hiloint2double(__double2hiint(whole), 0); };
-  return cut(reciprocal_within(cut(x), 1e300));
+static double without_low_word(double x) { return __hiloint2double(__double2hiint(x), 0); }
+static double rough_reciprocal(double x) { return without_low_word(reciprocal_within(without_low_word(x), 1e300)); }
+
+static float rough_inverse_root(float x) {
+  return x < 0x1p-126f ? __builtin_inff() : __int_as_float(__float_as_int(1 / sqrt(double{x})) - 1);
+}
+static double rough_inverse_root(double x) {
+  return without_low_word(1 / sqrt(x < 0x1p-1022 ? 0.0 : without_low_word(x)));
 }
 
 static int warp_max(int value) {

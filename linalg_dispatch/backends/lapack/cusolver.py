@@ -22,7 +22,7 @@ SPREAD_SIDES = range(64, 4097)
 
 _WORKSPACE = object()  # stands for a stream's workspace among a routine's arguments
 _ALIGNMENT = 64  # elements, so that each workspace starts on a multiple of 256 bytes
-_LEFT = 0
+_LEFT = _LOWER = 0
 
 
 class Cusolver(Routines):
@@ -62,6 +62,17 @@ class Cusolver(Routines):
         for part in column_chunks(b):
             head = _LEFT, how, *part.shape[1:], tau.shape[1], a, leading(a), tau, part, leading(part)
             self._with_workspace("ormqr", a, head, _unread_info(a))
+
+    def syevd(self, a: Tensor, values: Tensor, vectors: bool, info: Tensor) -> None:
+        self._with_workspace("syevd", a, (int(vectors), _LOWER, a.shape[1], a, leading(a), values), info)
+
+    def gesvd(self, a: Tensor, values: Tensor, u_columns: int, info: Tensor) -> tuple[Tensor, Tensor] | None:
+        count, m, n = a.shape
+        u, vh = a.new_empty((count, u_columns, m)).mT, a.new_empty((count, n if u_columns else 0, n)).mT
+        job, size = ord("N" if not u_columns else "S" if u_columns == n else "A"), self._size("gesvd", a, (m, n))
+        factors = (u, m, vh, n) if u_columns else (0, m, 0, n)
+        self._loop("gesvd", a, (job, job, m, n, a, leading(a), values, *factors, _WORKSPACE, size, 0, info), size)
+        return (u, vh) if u_columns else None
 
     # The three ways into the library. The CuPy backend replaces them.
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ...core.request import Plan, Request, Tensors, row_major
-from . import results
+from . import results, spectral_plans
 from .routines import Routines
 from .stacks import Staging, by_rows
 
@@ -246,4 +246,8 @@ _PLANNERS: dict[str, Callable[[Staging, Routines], Plan]] = {
     "solve_triangular": _solve_triangular,
     "qr": _qr,
     "lstsq": _lstsq,
+    "eigh": spectral_plans.hermitian,
+    "eigvalsh": spectral_plans.hermitian,
+    "svd": spectral_plans.singular,
+    "svdvals": spectral_plans.singular,
 }

@@ -43,6 +43,14 @@ class Routines:
         """B becomes Q B, or Q^H B."""
         raise NotImplementedError
 
+    def syevd(self, a: Tensor, values: Tensor, vectors: bool, info: Tensor) -> None:
+        """Reads the lower triangle. With `vectors`, A becomes the eigenvectors."""
+        raise NotImplementedError
+
+    def gesvd(self, a: Tensor, values: Tensor, u_columns: int, info: Tensor) -> tuple[Tensor, Tensor] | None:
+        """For A not wide, which it destroys. Returns U and V^H in any layout, unless `u_columns` is 0."""
+        raise NotImplementedError
+
     def trsm(self, a: Tensor, b: Tensor, upper: bool, unit: bool = False) -> None:
         """B becomes A^-1 B. Either may be row-major, and A lazily conjugated."""
         raise NotImplementedError

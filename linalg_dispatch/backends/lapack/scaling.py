@@ -3,22 +3,42 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
+from ...core.request import Tensors
 from ...core.stock import stock
 
 _SAFE = 2.0**20
 _RUN = 256  # the product of so many mantissas lies between 2^-256 and 2^128
 
 
-def for_squaring(a: Tensor) -> Tensor:
-    """A factor for each column, after which its sum of squares is far from the ends of the range. Usually it is 1."""
-    largest = a.abs().amax(-2, keepdim=True)
+def for_squaring(a: Tensor, dims: tuple[int, ...] = (-2,)) -> Tensor:
+    """A factor for each column, after which its sum of squares is far from the ends of the range. Usually it is 1.
+
+    It is NaN for a column that is not finite. With both `dims`, there is a factor for each matrix.
+    """
+    largest = a.abs().amax(dims, keepdim=True)
     largest.clamp_min_(torch.finfo(largest.dtype).tiny)
     power = largest.div_(largest.frexp().mantissa.mul_(2))
     return power.clamp(1 / _SAFE, _SAFE).div_(power)
+
+
+def within_range(decompose: Callable[[Tensor], Tensors], a: Tensor, unconverged: Tensor | None = None) -> Tensors:
+    """The values and vectors that `decompose` finds, and `info`. It may fill `unconverged` with an `info` of its own.
+
+    It sees a scaled matrix, and zeros for one that is not finite: on that, cuSOLVER can take half a minute, and return
+    finite numbers. A matrix that fails either way has `info` 1, and NaN for results.
+    """
+    scale = for_squaring(a.detach(), (-2, -1))
+    results = decompose((a * scale).nan_to_num(0))
+    if unconverged is not None:
+        scale = scale.masked_fill(unconverged.bool()[..., None, None], math.nan)
+    zero_or_nan = scale * 0
+    restored = [each + zero_or_nan if each.ndim == a.ndim else each / scale.squeeze(-1) for each in results]
+    return *restored, scale.isnan()[..., 0, 0].int()
 
 
 def scale_upper_triangle(packed: Tensor, factors: Tensor) -> Tensor:

@@ -1,0 +1,120 @@
+"""Eigenvalues, singular values and the pseudo-inverse."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from torch import Tensor
+
+from ...core.problem import Problem
+from ...core.request import Tensors
+from ..drawing import Draw
+from ..probing import norm, probes, product_error
+from ..recipe import Recipe, one_like_the_input
+
+_SLOWNESS = 30  # on an H100, torch's svd of order 1024 takes three times as long as its inv of order 4096
+
+
+def _hermitian(draw: Draw) -> Tensors:
+    a = draw.general()
+    return (a + a.mH,)
+
+
+def _call(name: str, *options: Any) -> Callable[[Problem, Any], Callable[..., Any]]:
+    """torch has no `_ex` form of these, so both sides get the form that programs call."""
+    return lambda _, library: lambda a: getattr(library, name)(a, *options)
+
+
+def _skew(q: Tensor) -> Tensor:
+    v = probes(q)
+    return norm(q.mH @ (q @ v) - v) / math.sqrt(q.shape[-1])
+
+
+def _disorder(ascending: Tensor) -> Tensor:
+    return (ascending.diff() < 0).any(-1)
+
+
+def _eigh_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor:
+    w, v = results
+    return product_error(lambda x: v @ (w.unsqueeze(-1) * (v.mH @ x)), operands[0]) + _skew(v) + _disorder(w)
+
+
+def _svd_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor:
+    u, s, vh = results
+    residual = product_error(lambda x: u @ (s.unsqueeze(-1) * (vh @ x)), operands[0])
+    return residual + _skew(u) + _skew(vh.mH) + _disorder(-s)
+
+
+def _moment_errors(a: Tensor, values: Tensor) -> Tensor:
+    """Values alone have no residual. But the sums of their second and fourth powers are norms of A and of A^H A."""
+    tall = a.mT if a.shape[-2] < a.shape[-1] else a
+    second, fourth = values.square().sum(-1).sqrt(), values.pow(4).sum(-1).sqrt()
+    return (second / norm(a) - 1).abs() + (fourth - norm(tall.mH @ tall)).abs() / norm(a) ** 2
+
+
+def _eigvalsh_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor:
+    (a,), (w,) = operands, results
+    trace_error = (w.sum(-1) - a.diagonal(0, -2, -1).sum(-1)).abs() / (norm(a) * math.sqrt(problem.n))
+    return _moment_errors(a, w) + trace_error + _disorder(w)
+
+
+def _pinv_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor:
+    """The default cutoff may drop some of a hard matrix's values, and so much of A is not restored."""
+    (a,), (x,) = operands, results
+    v = probes(a)
+    return norm(a @ (x @ (a @ v)) - a @ v) / (norm(a) ** 2 * norm(x))
+
+
+def _sides(problem: Problem) -> tuple[int, int]:
+    return max(problem.rows, problem.n), min(problem.rows, problem.n)
+
+
+def _svd_flops(problem: Problem, of_long: float, of_short: float) -> float:
+    long, short = _sides(problem)
+    return of_long * long * short**2 + of_short * short**3
+
+
+RECIPES = {
+    "eigh": Recipe(
+        operands=_hermitian,
+        call=_call("eigh"),
+        errors=_eigh_errors,
+        flops_a_matrix=lambda p: 9 * p.n**3,
+        slowness=_SLOWNESS,
+        reads_a_triangle=True,
+        writes=one_like_the_input,
+    ),
+    "eigvalsh": Recipe(
+        operands=_hermitian,
+        call=_call("eigvalsh"),
+        errors=_eigvalsh_errors,
+        flops_a_matrix=lambda p: 4 * p.n**3 / 3,
+        slowness=_SLOWNESS,
+        reads_a_triangle=True,
+    ),
+    "svd": Recipe(
+        operands=lambda draw: (draw.general(),),
+        call=_call("svd", False),
+        errors=_svd_errors,
+        flops_a_matrix=lambda p: _svd_flops(p, 14, 8),
+        slowness=_SLOWNESS,
+        writes=lambda p: (p.rows * p.n, _sides(p)[1] ** 2),
+    ),
+    "svdvals": Recipe(
+        operands=lambda draw: (draw.general(),),
+        call=_call("svdvals"),
+        errors=lambda _, given, found: _moment_errors(given[0], found[0]) + _disorder(-found[0]),
+        flops_a_matrix=lambda p: _svd_flops(p, 4, -4 / 3),
+        slowness=_SLOWNESS,
+    ),
+    "pinv": Recipe(
+        operands=lambda draw: (draw.general(),),
+        call=_call("pinv"),
+        errors=_pinv_errors,
+        flops_a_matrix=lambda p: _svd_flops(p, 16, 8),
+        slowness=_SLOWNESS,
+        writes=one_like_the_input,
+    ),
+}

@@ -1,0 +1,129 @@
+"""Eigenvalues and eigenvectors of a Hermitian matrix. In the derivatives, A = V diag(w) V^H."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..core.op import Aten, Derivative, Op, Option, Output, Shapes, register
+from ..core.request import Tensors, column_major
+from ..core.stock import stock
+from ..frontend.calling import or_else
+from ..frontend.forward_call import ForwardCall
+from . import parts, spectral
+from .parts import INFO, MATRIX, return_types
+from .product import product
+from .spectral import EIGH, gaps, is_diagonal
+
+
+class EighEx(NamedTuple):
+    eigenvalues: Tensor
+    eigenvectors: Tensor
+    info: Tensor
+
+
+class EigvalshEx(NamedTuple):
+    eigenvalues: Tensor
+    info: Tensor
+
+
+@or_else(stock.eigh)
+def eigh(input: Tensor, UPLO: str = "L", *, out: Any = None) -> Any:
+    """`torch.linalg.eigh`: (eigenvalues, eigenvectors). Waits for the device, and raises if a matrix is not finite."""
+    outputs = spectral.call("eigh", input, (UPLO,), out, EIGH)
+    return outputs and return_types.linalg_eigh(outputs[:2])
+
+
+def eigh_ex(input: Tensor, UPLO: str = "L", *, check_errors: bool = False) -> EighEx:
+    """`eigh` without the wait. A matrix that is not finite has `info` 1, and NaN for results."""
+    return EighEx(*spectral.call_ex("eigh", input, (UPLO,), check_errors, EIGH))
+
+
+@or_else(stock.eigvalsh)
+def eigvalsh(input: Tensor, UPLO: str = "L", *, out: Tensor | None = None) -> Tensor | None:
+    """`torch.linalg.eigvalsh`. Waits for the device, and raises if a matrix is not finite."""
+    op = _for_values(input) if out is None else "eigvalsh"
+    return parts.first(spectral.call(op, input, (UPLO,), None if out is None else (out,), EIGH))
+
+
+def eigvalsh_ex(input: Tensor, UPLO: str = "L", *, check_errors: bool = False) -> EigvalshEx:
+    """`eigvalsh` without the wait."""
+    outputs = spectral.call_ex(_for_values(input), input, (UPLO,), check_errors, EIGH)
+    return EigvalshEx(outputs[0], outputs[-1])
+
+
+def _for_values(a: Tensor) -> str:
+    """A backward pass needs the vectors, and finding them now costs less than starting again."""
+    return "eigh" if spectral.is_recorded(a) else "eigvalsh"
+
+
+def _in_aten(a: Tensor, UPLO: str = "L", compute_v: bool = True) -> Tensors | None:
+    outputs = spectral.in_aten("eigh" if compute_v else "eigvalsh", a, (UPLO,), EIGH)
+    return outputs and (outputs[0], outputs[1] if compute_v else a.new_empty(0))
+
+
+def _by_torch(function: Any) -> Any:
+    return lambda a, UPLO: spectral.with_info(
+        lambda matrix: function(matrix, UPLO), a, torch.triu if UPLO in ("U", "u") else torch.tril
+    )
+
+
+def _vjp(call: ForwardCall, w: Tensor, v: Tensor, gw: Tensor | None, gv: Tensor | None) -> Tensors:
+    if gv is None:
+        assert gw is not None
+        return (product(call, v * gw.unsqueeze(-2), v.mH, by_columns=call.by_columns),)
+    turn = product(call, v.mH, gv)
+    spectral.require_no_phase(turn, "eigenvectors")
+    middle = (turn - turn.mH) / (2 * gaps(w))
+    middle = torch.where(is_diagonal(w), 0 if gw is None else gw.unsqueeze(-2), middle)
+    return (product(call, product(call, v, middle), v.mH, by_columns=call.by_columns),)
+
+
+def _jvp(call: ForwardCall, w: Tensor, v: Tensor, da: Tensor) -> Tensors:
+    moved = product(call, v.mH, product(call, da, v))
+    dv = product(call, v, torch.where(is_diagonal(w), 0, moved / gaps(w)), by_columns=True)
+    return moved.diagonal(0, -2, -1).real.clone(memory_format=torch.contiguous_format), dv
+
+
+def _values_vjp(call: ForwardCall, a: Tensor, gw: Tensor) -> Tensors:
+    w, v, _ = call.run("eigh", (a,), call.options)
+    return _vjp(call, w, v, gw, None)
+
+
+def _values_jvp(call: ForwardCall, a: Tensor, da: Tensor) -> Tensors:
+    v = call.run("eigh", (a,), call.options)[1]
+    return ((v.conj() * product(call, da, v)).real.sum(-2),)
+
+
+_UPLO = Option("UPLO", "L", (str,), ("L", "U"))
+_VALUES = Output("eigenvalues", rank=1)
+_ATEN = Aten("_linalg_eigh", _in_aten)
+
+register(
+    Op(
+        "eigh",
+        operands=(MATRIX,),
+        options=(_UPLO,),
+        outputs=(_VALUES, Output("eigenvectors"), INFO),
+        shape_rule=lambda a, _: Shapes(
+            (spectral.values_layout(a), column_major(a.shape, a.dtype), parts.info_layout(a))
+        ),
+        by_torch=_by_torch(stock.eigh),
+        derivative=Derivative(_vjp, _jvp, saved=("eigenvalues", "eigenvectors")),
+        aten=_ATEN,
+    )
+)
+register(
+    Op(
+        "eigvalsh",
+        operands=(MATRIX,),
+        options=(_UPLO,),
+        outputs=(_VALUES, INFO),
+        shape_rule=lambda a, _: Shapes((spectral.values_layout(a), parts.info_layout(a))),
+        by_torch=_by_torch(stock.eigvalsh),
+        derivative=Derivative(_values_vjp, _values_jvp, saved=("A",)),
+        aten=_ATEN,
+    )
+)

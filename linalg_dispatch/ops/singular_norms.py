@@ -1,0 +1,109 @@
+"""The functions of torch.linalg that only read singular values. Their other forms, and CPU tensors, are torch's."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..core.stock import stock
+from ..core.tolerances import Tolerance, above_cutoff, are_tolerances
+from ..frontend import routing
+from ..frontend.calling import or_else
+from . import parts, spectral
+from .eigh import eigvalsh
+from .inverse import inv_ex
+from .svd import svdvals
+
+
+@or_else(stock.matrix_rank)
+def matrix_rank(
+    input: Tensor,
+    tol: Tolerance = None,
+    hermitian: bool = False,
+    *,
+    atol: Tolerance = None,
+    rtol: Tolerance = None,
+    out: Tensor | None = None,
+) -> Tensor | None:
+    """`torch.linalg.matrix_rank`."""
+    if tol is not None:
+        if atol is not None or rtol is not None:
+            return None
+        atol, rtol = tol, 0.0
+    if not _is_served(input, out) or type(hermitian) is not bool or not are_tolerances(input, atol, rtol):
+        return None
+    if hermitian and input.shape[-2] != input.shape[-1]:
+        return None
+    values = eigvalsh(input.detach()).abs() if hermitian else svdvals(input.detach())
+    return above_cutoff(values, input, atol, rtol).sum(-1)
+
+
+@or_else(stock.cond)
+def cond(input: Tensor, p: float | str | None = None, *, out: Tensor | None = None) -> Tensor | None:
+    """`torch.linalg.cond`."""
+    if not (p is None or _reads_singular_values(p)) or not _is_served(input, out):
+        return None
+    if p != "nuc":
+        values = svdvals(input)
+        return values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
+    if input.shape[-2] != input.shape[-1]:
+        return None
+    inverse, info = inv_ex(input)
+    is_singular = info > 0
+    product = svdvals(input).sum(-1) * svdvals(inverse.masked_fill(is_singular[..., None, None], 0)).sum(-1)
+    return product.masked_fill(is_singular, torch.inf)
+
+
+@or_else(stock.matrix_norm)
+def matrix_norm(
+    input: Tensor,
+    ord: float | str = "fro",
+    dim: Any = (-2, -1),
+    keepdim: bool = False,
+    *,
+    dtype: torch.dtype | None = None,
+    out: Tensor | None = None,
+) -> Tensor | None:
+    """`torch.linalg.matrix_norm`."""
+    return _norm(input, ord, dim, keepdim, dtype, out)
+
+
+@or_else(stock.norm)
+def norm(
+    input: Tensor,
+    ord: float | str | None = None,
+    dim: Any = None,
+    keepdim: bool = False,
+    *,
+    dtype: torch.dtype | None = None,
+    out: Tensor | None = None,
+) -> Tensor | None:
+    """`torch.linalg.norm`."""
+    is_whole_matrix = dim is None and isinstance(input, Tensor) and input.ndim == 2
+    return _norm(input, ord, (0, 1) if is_whole_matrix else dim, keepdim, dtype, out)
+
+
+def _norm(a: Tensor, order: Any, dim: Any, keepdim: Any, dtype: torch.dtype | None, out: Any) -> Tensor | None:
+    if not _reads_singular_values(order) or not _is_served(a, out) or type(keepdim) is not bool:
+        return None
+    if not isinstance(dim, (tuple, list)) or len(dim) != 2:
+        return None
+    if any(type(each) is not int or not -a.ndim <= each < a.ndim for each in dim):
+        return None
+    first, second = dim[0] % a.ndim, dim[1] % a.ndim
+    if first == second or dtype not in (None, a.dtype, torch.promote_types(a.dtype, torch.float64)):
+        return None
+    values = svdvals(a.to(dtype or a.dtype).movedim((first, second), (-2, -1)))
+    # Of equal values, `amax` and `amin` give each a share of the gradient, as torch's norms do.
+    found = values.sum(-1) if order == "nuc" else values.amax(-1) if order == 2 else values.amin(-1)
+    return found.unsqueeze(min(first, second)).unsqueeze(max(first, second)) if keepdim else found
+
+
+def _reads_singular_values(order: Any) -> bool:
+    return type(order) in (int, float, str) and order in (2, -2, "nuc")
+
+
+def _is_served(a: Any, out: Any) -> bool:
+    return out is None and type(a) in routing.SERVED_TYPES and spectral.is_matrix(a) and parts.is_on_gpu(a)

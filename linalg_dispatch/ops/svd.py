@@ -1,0 +1,118 @@
+"""The singular value decomposition."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from ..core.op import Aten, Derivative, Op, Option, Output, Shapes, register
+from ..core.request import Layout, Tensors, column_major, row_major
+from ..core.stock import stock
+from ..frontend.calling import decline, or_else
+from . import parts, spectral, svd_derivatives
+from .large_svd import BY_SMALLER_PROBLEMS
+from .parts import INFO, MATRIX, return_types
+from .spectral import SVD
+
+_NAMED_DRIVER = "a named driver is torch's"
+
+
+class SvdEx(NamedTuple):
+    U: Tensor
+    S: Tensor
+    Vh: Tensor
+    info: Tensor
+
+
+class SvdvalsEx(NamedTuple):
+    S: Tensor
+    info: Tensor
+
+
+@or_else(stock.svd)
+def svd(A: Tensor, full_matrices: bool = True, *, driver: str | None = None, out: Any = None) -> Any:
+    """`torch.linalg.svd`: (U, S, Vh).
+
+    A matrix that is not finite gives NaN. With a side over 32 the call waits for the device, and raises for it.
+    """
+    if driver is not None:
+        return decline("svd", _NAMED_DRIVER)
+    outputs = spectral.call("svd", A, (full_matrices,), out, SVD)
+    return outputs and return_types.linalg_svd(outputs[:3])
+
+
+def svd_ex(A: Tensor, full_matrices: bool = True, *, check_errors: bool = False) -> SvdEx:
+    """`svd` without the wait. A matrix that is not finite has `info` 1, and NaN for results."""
+    return SvdEx(*spectral.call_ex("svd", A, (full_matrices,), check_errors, SVD))
+
+
+@or_else(stock.svdvals)
+def svdvals(A: Tensor, *, driver: str | None = None, out: Tensor | None = None) -> Any:
+    """`torch.linalg.svdvals`. It waits and raises where `svd` does."""
+    if driver is not None:
+        return decline("svdvals", _NAMED_DRIVER)
+    if out is None and spectral.is_recorded(A):  # a backward pass needs the vectors
+        outputs = spectral.call("svd", A, (False,), None, SVD)
+        return outputs and outputs[1]
+    return parts.first(spectral.call("svdvals", A, (), None if out is None else (out,), SVD))
+
+
+def svdvals_ex(A: Tensor, *, check_errors: bool = False) -> SvdvalsEx:
+    """`svdvals` without the wait."""
+    if spectral.is_recorded(A):
+        _, values, _, info = svd_ex(A, False, check_errors=check_errors)
+        return SvdvalsEx(values, info)
+    return SvdvalsEx(*spectral.call_ex("svdvals", A, (), check_errors, SVD))
+
+
+def _in_aten(
+    a: Tensor, full_matrices: bool = False, compute_uv: bool = True, *, driver: str | None = None
+) -> Tensors | None:
+    if driver is not None:
+        return decline("svd" if compute_uv else "svdvals", _NAMED_DRIVER)
+    if compute_uv:
+        outputs = spectral.in_aten("svd", a, (full_matrices,), SVD)
+        return outputs and outputs[:3]
+    outputs = spectral.in_aten("svdvals", a, (), SVD)
+    return outputs and (a.new_empty(0), outputs[0], a.new_empty(0))
+
+
+def _shapes(a: Layout, full_matrices: bool) -> Shapes:
+    """On a GPU torch's Vh is row-major, as the adjoint of cuSOLVER's V."""
+    batch, (rows, n) = a.shape[:-2], a.shape[-2:]
+    u_columns, v_columns = (rows, n) if full_matrices else (min(rows, n),) * 2
+    u, vh = column_major((*batch, rows, u_columns), a.dtype), row_major((*batch, v_columns, n), a.dtype)
+    return Shapes((u, spectral.values_layout(a), vh, parts.info_layout(a)))
+
+
+_VALUES = Output("S", rank=1)
+_ATEN = Aten("_linalg_svd", _in_aten)
+
+register(
+    Op(
+        "svd",
+        operands=(MATRIX,),
+        options=(Option("full_matrices", False),),  # aten's default, and the form that tables are measured on
+        outputs=(Output("U"), _VALUES, Output("Vh"), INFO),
+        shape_rule=_shapes,
+        by_torch=lambda a, full_matrices: spectral.with_info(lambda matrix: stock.svd(matrix, full_matrices), a),
+        derivative=Derivative(svd_derivatives.vjp, svd_derivatives.jvp, saved=("U", "S", "Vh")),
+        aten=_ATEN,
+        decomposition=BY_SMALLER_PROBLEMS,
+        rectangular=True,
+    )
+)
+register(
+    Op(
+        "svdvals",
+        operands=(MATRIX,),
+        outputs=(_VALUES, INFO),
+        shape_rule=lambda a: Shapes((spectral.values_layout(a), parts.info_layout(a))),
+        by_torch=lambda a: spectral.with_info(stock.svdvals, a),
+        derivative=Derivative(svd_derivatives.values_vjp, svd_derivatives.values_jvp, saved=("A",)),
+        aten=_ATEN,
+        decomposition=BY_SMALLER_PROBLEMS,
+        rectangular=True,
+    )
+)

@@ -1,0 +1,185 @@
+"""Eigenvalues, singular values and the pseudo-inverse. Vectors are unique only up to a phase, so cases square them."""
+
+import numpy as np
+import torch
+
+from tests.grading import ratio
+from tests.records.record import SQUARES, Case, N, OpTests
+from tests.samples import adjoint, unread
+
+RECTANGLES = {f"{rows}x{n}": (2, rows, n) for rows, n in ((N, N), (N + 1, 2), (2, N + 1))}
+EVERY_ROUTE = ("custom", "torch", "cusolver_batched", "cusolver_looped", "cupy")
+_BIDIAGONAL_CUTOFF = {torch.float32: 5, torch.float64: 50}  # of bdsqr: 10 and 100 units of rounding, each half an eps
+
+
+def _norm(matrix):
+    """Frobenius's, which a unitary factor keeps. The graders scale their matrices first."""
+    return np.linalg.norm(matrix, axis=(-2, -1))
+
+
+def _scaled(a):
+    scale = np.maximum(abs(a).max((-2, -1), keepdims=True), np.finfo(float).tiny)
+    return a / scale, scale[..., 0]
+
+
+def _skew(q):
+    return _norm(adjoint(q) @ q - np.eye(q.shape[-1])) / np.sqrt(q.shape[-1])
+
+
+def _hermitian(a, UPLO):
+    below = np.tril(adjoint(a) if UPLO == "U" else a, -1)
+    return below + adjoint(below) + np.eye(a.shape[-1]) * np.diagonal(a, 0, -2, -1).real[..., None]
+
+
+def _eigvalsh(a, result, tolerance, UPLO="L"):
+    a, scale = _scaled(_hermitian(a, UPLO))
+    yield "the eigenvalues do not ascend", (np.diff(result[0]) < 0).any(-1)
+    yield "the eigenvalues' error", ratio(np.linalg.norm(result[0] / scale - np.linalg.eigvalsh(a), axis=-1), _norm(a))
+
+
+def _eigh(a, result, tolerance, UPLO="L"):
+    yield from _eigvalsh(a, result, tolerance, UPLO)
+    (a, scale), v = _scaled(_hermitian(a, UPLO)), result[1]
+    yield "|AV - VW|", ratio(_norm(a @ v - v * (result[0] / scale)[..., None, :]), _norm(a))
+    yield "|V'V - I|", _skew(v)
+
+
+def _svdvals(a, result, tolerance):
+    (a, scale), s = _scaled(a), result[0]
+    yield "the values do not descend to zero or more", (np.diff(s) > 0).any(-1) | (s[..., -1] < 0)
+    expected = np.linalg.svd(a, compute_uv=False)
+    yield "the singular values' error", ratio(np.linalg.norm(s / scale - expected, axis=-1), _norm(a))
+
+
+def _svd(a, result, tolerance, full_matrices=True):
+    u, s, vh = result[:3]
+    yield from _svdvals(a, [s], tolerance)
+    (a, scale), rank = _scaled(a), s.shape[-1]
+    yield "|USV' - A|", ratio(_norm(u[..., :rank] * (s / scale)[..., None, :] @ vh[..., :rank, :] - a), _norm(a))
+    yield "|U'U - I|", _skew(u)
+    yield "|V'V - I|", _skew(adjoint(vh))
+
+
+def _pinv(a, result, tolerance, atol=None, rtol=None, hermitian=False):
+    """Penrose's conditions. Without tolerances they hold at any rank, since what the cutoff drops is rounding."""
+    assert atol is rtol is None
+    a, scale = _scaled(_hermitian(a, "L") if hermitian else a)
+    x = result[0] * scale[..., None]
+    condition = _norm(a) * _norm(x)
+    yield "|AXA - A|", ratio(_norm(a @ x @ a - a), condition * _norm(a))
+    yield "|XAX - X|", ratio(_norm(x @ a @ x - x), condition * _norm(x))
+    for name, projector in (("AX", a @ x), ("XA", x @ a)):
+        yield f"|{name} - ({name})'|", ratio(_norm(projector - adjoint(projector)), 2 * condition)
+
+
+def _spaced(a):
+    """A case's matrix is near 3 I. This draws its eigenvalues and singular values apart."""
+    return a + torch.eye(*a.shape[-2:], device=a.device) * 3 * torch.arange(a.shape[-1], device=a.device)
+
+
+def _symmetrized(a):
+    return a + a.conj_physical().mT  # `mH` trips torch's own check of batched tangents
+
+
+def _squared(vectors):
+    return vectors * vectors.conj_physical()
+
+
+def _eigh_case(la, a, UPLO="L"):
+    w, v = la.eigh(_spaced(_symmetrized(a)), UPLO)
+    return w, _squared(v)
+
+
+def _svd_case(la, a, full_matrices=False):
+    u, s, vh = la.svd(_spaced(a), full_matrices)
+    u, vh = u[..., : s.shape[-1]], vh[..., : s.shape[-1], :]
+    return _squared(u), s, _squared(vh)
+
+
+def _polar_factor(la, a):
+    """It also depends on how the phases of U and V go together."""
+    u, _, vh = la.svd(_spaced(a), False)
+    return u @ vh
+
+
+def _eigh_invariants(result):
+    w, v = result
+    return w, v * w.unsqueeze(-2) @ v.mH, v.mH @ v
+
+
+def _svd_invariants(result):
+    u, s, vh = result
+    return s, u[..., : s.shape[-1]] * s.unsqueeze(-2) @ vh[..., : s.shape[-1], :], u.mH @ u, vh @ vh.mH
+
+
+_HERMITIAN = {
+    "matrices": lambda draw, **_: (draw.conditioned(hermitian=True) - np.eye(draw.shape[-1]),),
+    "served_by": EVERY_ROUTE,
+    "bad_options": [{"UPLO": "X"}, {"UPLO": True}],
+    "unread": lambda n, UPLO="L": unread(n, UPLO == "U"),
+    "telling_entry": (-1, -1),
+}
+
+RECORDS = [
+    OpTests(
+        "eigh",
+        grade=_eigh,
+        cases=[
+            Case("eigh", _eigh_case, (SQUARES,)),
+            Case("eigh-upper", lambda la, a: _eigh_case(la, a, "U")[1], ((N, N),)),
+            Case("eigh-only-values", lambda la, a: _eigh_case(la, a)[0], ((N, N),)),
+        ],
+        invariants=_eigh_invariants,
+        **_HERMITIAN,
+    ),
+    OpTests(
+        "eigvalsh",
+        grade=_eigvalsh,
+        cases=[Case("eigvalsh", lambda la, a: la.eigvalsh(_spaced(_symmetrized(a))), (SQUARES,))],
+        recorded_as="eigh",
+        **_HERMITIAN,
+    ),
+    OpTests(
+        "svd",
+        grade=_svd,
+        cases=[
+            *(Case(f"svd-{name}", _svd_case, (shape,)) for name, shape in RECTANGLES.items()),
+            *(Case(f"svd-polar-{name}", _polar_factor, (shape,)) for name, shape in RECTANGLES.items()),
+            Case("svd-full", lambda la, a: _svd_case(la, a, True), ((N + 1, 2),)),
+            Case("svd-full-wide", lambda la, a: _svd_case(la, a, True), ((2, N),)),
+            Case("svd-only-u", lambda la, a: _svd_case(la, a)[0], ((2, N),)),
+            Case("svd-only-vh", lambda la, a: _svd_case(la, a)[2], ((N, 2),)),
+        ],
+        served_by=EVERY_ROUTE,
+        bad_options=[{"full_matrices": 1}, {"driver": "magic"}],
+        invariants=_svd_invariants,
+        as_on_a_gpu=lambda result: type(result)((result.U, result.S, result.Vh.contiguous())),
+        telling_entry=(-1, -1),
+        telling_output=1,
+        lapacks_cutoff=_BIDIAGONAL_CUTOFF,
+    ),
+    OpTests(
+        "svdvals",
+        grade=_svdvals,
+        cases=[Case(f"svdvals-{name}", lambda la, a: la.svdvals(_spaced(a)), (s,)) for name, s in RECTANGLES.items()],
+        served_by=EVERY_ROUTE,
+        bad_options=[{"driver": "magic"}],
+        recorded_as="svd",
+        lapacks_cutoff=_BIDIAGONAL_CUTOFF,
+        telling_entry=(-1, -1),
+    ),
+    OpTests(
+        "pinv",
+        grade=_pinv,
+        cases=[
+            *(Case(f"pinv-{name}", lambda la, a: la.pinv(a), (shape,)) for name, shape in RECTANGLES.items()),
+            Case("pinv-hermitian", lambda la, a: la.pinv(_symmetrized(a), hermitian=True), ((N, N),)),
+            Case("pinv-tolerances", lambda la, a: la.pinv(a, atol=1e-3, rtol=1e-5), ((N, 2),)),
+        ],
+        served_by=("custom", "torch", "composite"),
+        bad_options=[{"hermitian": 1}, {"atol": "small"}, {"rcond": 0.1, "rtol": 0.1}],
+        unread=lambda n, hermitian=False, **_: unread(n) & hermitian,
+        telling_entry=None,
+        lapacks_cutoff=_BIDIAGONAL_CUTOFF,
+    ),
+]

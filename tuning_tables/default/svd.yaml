@@ -1,0 +1,11 @@
+format: 1
+op: svd
+provenance:
+  note: "Not measured: a cautious policy for what no measured table covers."
+rules:
+# Where our kernels are well ahead on an H100.
+- {n: 1..160, rows: 1..1024, use: [custom, composite, torch]}
+- {n: 161..1024, rows: 1..160, use: [custom, composite, torch]}
+# Everywhere else: torch, unless it would take a batch one matrix at a time.
+- {n: 1..1024, rows: 1..1024, batch: 2.., use: [composite, torch]}
+- {use: [torch]}
