@@ -25,7 +25,7 @@ Program = Callable[[], Sequence[torch.Tensor]]
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 TIMED_OPS = ("solve", "inv", "cholesky", "solve_triangular")
-EXAMPLES = ("gaussian_process", "kalman_filter", "mvdr_beamformer")
+EXAMPLES = ("gaussian_process", "kalman_filter", "mvdr_beamformer", "shampoo", "point_cloud_alignment")
 
 
 def race(name: str, stock: Program, rivals: dict[str, Program], rounds: int, repeats: int) -> None:

@@ -120,7 +120,9 @@ def test_the_summary_takes_bounded_memory():
     assert "and 11 calls of 11 rarer kinds" in lines
 
 
-@pytest.mark.parametrize("name", ["gaussian_process", "kalman_filter", "mvdr_beamformer"])
+@pytest.mark.parametrize(
+    "name", ["gaussian_process", "kalman_filter", "mvdr_beamformer", "shampoo", "point_cloud_alignment"]
+)
 def test_an_example_agrees_with_torch(name, monkeypatch, capsys):
     if name == "gaussian_process":
         pytest.importorskip("gpytorch")
