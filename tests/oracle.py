@@ -82,15 +82,19 @@ def check_values(op, operands, result, checked=False, check_errors=False, **opti
     matrix, label = operands[0], _label(op, operands, options)
     eps = torch.finfo(matrix.dtype).eps
     limit = 10 + max(matrix.shape[-2:]) / 4 + TESTS[op].lapacks_cutoff.get(matrix.dtype.to_real(), 0)
-    with np.errstate(all="ignore"):
-        grades = list(TESTS[op].grade(*map(_wide, operands), [_wide(t) for t in result], limit * eps, **options))
-    for what, errors in grades:
-        errors = np.ravel(errors)
+    for what, errors in errors_of(op, operands, result, limit * eps, **options):
         at = np.argmax(errors)  # the first NaN, if there is one
         if errors.dtype == bool:
             assert not errors[at], f"{label}: {what} in matrix {at}"
         else:
             assert errors[at] <= limit * eps, f"{label}: {what} of matrix {at} is {errors[at] / eps:.3g} eps > {limit}"
+
+
+def errors_of(op, operands, result, tolerance=0.0, **options):
+    """What the op's grader finds: pairs of a description and an array with an entry for each matrix."""
+    with np.errstate(all="ignore"):
+        grades = TESTS[op].grade(*map(_wide, operands), [_wide(t) for t in result], tolerance, **options)
+        return [(what, np.ravel(errors)) for what, errors in grades]
 
 
 def assert_same_layout(result, expected, label=""):

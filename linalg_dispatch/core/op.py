@@ -128,12 +128,14 @@ class Op:
         decomposition: Decomposition | None = None,
         rectangular: bool = False,
         measured_as: str = "",
+        read_by: tuple[str, ...] = (),
         internal: bool = False,
     ) -> None:
         self.name, self.operands, self.options, self.outputs = name, operands, options, outputs
         self.shape_rule, self.by_torch, self.derivative, self.aten = shape_rule, by_torch, derivative, aten
         self.decomposition, self.rectangular, self.internal = decomposition, rectangular, internal
         self.measured_as = measured_as or name  # the op whose timings rank this one
+        self.read_by = read_by  # the functions of torch.linalg that are a few more steps on its results
 
         self.has_rhs = operands[-1].batch is Batch.BROADCAST
         self.differentiable = self._places(Role.DIFFERENTIABLE)

@@ -20,12 +20,11 @@ def with_defaults(atol: Any, rtol: Any, dtype: torch.dtype, longer_side: int) ->
 
 
 def are_tolerances(a: Tensor, *given: Any) -> bool:
-    """Anything else is for torch to judge."""
-    for tolerance in given:
-        is_tensor = type(tolerance) is Tensor and tolerance.is_floating_point() and tolerance.device == a.device
-        if not is_tensor and type(tolerance) not in (float, int, type(None)):
-            return False
-    return True
+    """Whether they are all numbers, or all real tensors beside `a`. Anything else is for torch to judge."""
+    present = [each for each in given if each is not None]
+    return all(type(each) in (float, int) for each in present) or all(
+        type(each) is Tensor and each.is_floating_point() and each.device == a.device for each in present
+    )
 
 
 def above_cutoff(values: Tensor, a: Tensor, atol: Tolerance, rtol: Tolerance) -> Tensor:

@@ -38,6 +38,11 @@ for _name in ("CPU", "CUDA", "AutogradCPU", "AutogradCUDA", "AutocastCPU", "Auto
 _DENSE_KEYS |= _C.DispatchKeySet(_Key.Conjugate).add(_Key.Negative).raw_repr()
 
 
+def script_as(function: Callable[..., Any], torchs: Callable[..., Any]) -> None:
+    """Have TorchScript compile a call of `function` as one of torch's own."""
+    torch.jit._builtins._register_builtin(function, torch.jit._builtins._find_builtin(torchs))
+
+
 def is_dense(tensor: torch.Tensor) -> bool:
     """Whether the tensor's values lie, strided, at its data pointer, on the CPU or a CUDA device."""
     return not _dispatch_keys(tensor).raw_repr() & ~_DENSE_KEYS

@@ -98,19 +98,24 @@ def explain(
         dtype, device = dtype or shape.dtype, shape.device if device is None else device
         shape = shape.shape
     sizes, dtype_name = tuple(map(operator.index, shape)), _dtype_name(dtype or "float32")
-    if passed_on := _passed_on(op):
+    passed_on = _passed_on(op)
+    source = next((record for record in OPS.values() if passed_on in record.read_by and len(sizes) > 1), None)
+    if passed_on and not source:
         *outer, rows, n = (1, 1, *sizes)
         problem = Problem(op=passed_on, batch=math.prod(outer), n=n, rows=rows, dtype=dtype_name)
         return _by_torch(problem, device, f"This library has no {passed_on} of its own, so every call goes to torch.")
     given: dict[str, Any] = {"adjoint": True} if adjoint else {}
     given |= ({} if mode is None else {"mode": mode}) | ({} if pivot else {"pivot": False})
-    problem = _problem(OPS[spelling.parse_op(op)], sizes, dtype_name, operator.index(nrhs), bool(shared), given)
+    record = source or OPS[spelling.parse_op(op)]
+    problem = _problem(record, sizes, dtype_name, operator.index(nrhs), bool(shared), given)
     if dtype_name not in DTYPES:
         return _by_torch(problem, device, f"This library serves {', '.join(DTYPES)}, so {dtype_name} goes to torch.")
     if 0 in (problem.batch, problem.n, problem.rows, nrhs):
         return _by_torch(problem, device, "Empty operands go to torch.")
 
     target, where, remarks = _target(device)
+    if source:
+        remarks.append(f"This is for the forms of {passed_on} that call {source.name}. Most others go to torch.")
     pin = pinned.get()
     ranking = tables.Ranking(())
     with tables.asking_only():

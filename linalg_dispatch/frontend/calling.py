@@ -48,6 +48,7 @@ def or_else(
 
         # torch.compile keeps a few graphs for each code object, so the functions must not share one.
         function.__code__ = function.__code__.replace(co_name=ours.__name__)
+        torch_private.script_as(function, getattr(torch.linalg, ours.__name__, None) or getattr(torch, ours.__name__))
         return functools.wraps(ours)(function)
 
     return decorate

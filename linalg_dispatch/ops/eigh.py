@@ -15,7 +15,7 @@ from ..frontend.forward_call import ForwardCall
 from . import parts, spectral
 from .parts import INFO, MATRIX, return_types
 from .product import product
-from .spectral import EIGH, gaps, is_diagonal
+from .spectral import EIGH, gaps, with_diagonal
 
 
 class EighEx(NamedTuple):
@@ -76,14 +76,13 @@ def _vjp(call: ForwardCall, w: Tensor, v: Tensor, gw: Tensor | None, gv: Tensor 
         return (product(call, v * gw.unsqueeze(-2), v.mH, by_columns=call.by_columns),)
     turn = product(call, v.mH, gv)
     spectral.require_no_phase(turn, "eigenvectors")
-    middle = (turn - turn.mH) / (2 * gaps(w))
-    middle = torch.where(is_diagonal(w), 0 if gw is None else gw.unsqueeze(-2), middle)
+    middle = with_diagonal((turn - turn.mH) / (2 * gaps(w)), gw)
     return (product(call, product(call, v, middle), v.mH, by_columns=call.by_columns),)
 
 
 def _jvp(call: ForwardCall, w: Tensor, v: Tensor, da: Tensor) -> Tensors:
     moved = product(call, v.mH, product(call, da, v))
-    dv = product(call, v, torch.where(is_diagonal(w), 0, moved / gaps(w)), by_columns=True)
+    dv = product(call, v, with_diagonal(moved / gaps(w), None), by_columns=True)
     return moved.diagonal(0, -2, -1).real.clone(memory_format=torch.contiguous_format), dv
 
 

@@ -28,12 +28,12 @@ def matrix_rank(
     out: Tensor | None = None,
 ) -> Tensor | None:
     """`torch.linalg.matrix_rank`."""
+    if not _is_served(input, out) or type(hermitian) is not bool or not are_tolerances(input, tol, atol, rtol):
+        return None
     if tol is not None:
         if atol is not None or rtol is not None:
             return None
         atol, rtol = tol, 0.0
-    if not _is_served(input, out) or type(hermitian) is not bool or not are_tolerances(input, atol, rtol):
-        return None
     if hermitian and input.shape[-2] != input.shape[-1]:
         return None
     values = eigvalsh(input.detach()).abs() if hermitian else svdvals(input.detach())

@@ -82,6 +82,12 @@ def gaps(values: Tensor) -> Tensor:
     return torch.where(is_diagonal(values), 1, values.unsqueeze(-2) - values.unsqueeze(-1))
 
 
+def with_diagonal(matrix: Tensor, diagonal: Tensor | None) -> Tensor:
+    """None stands for zeros. Without the cast, `where` would hand a real input a complex gradient."""
+    entries = 0 if diagonal is None else diagonal.unsqueeze(-2).to(matrix.dtype)
+    return torch.where(is_diagonal(matrix), entries, matrix)
+
+
 def is_diagonal(values: Tensor) -> Tensor:
     return torch.eye(values.shape[-1], dtype=torch.bool, device=values.device)
 

@@ -112,6 +112,7 @@ register(
         by_torch=lambda a: spectral.with_info(stock.svdvals, a),
         derivative=Derivative(svd_derivatives.values_vjp, svd_derivatives.values_jvp, saved=("A",)),
         aten=_ATEN,
+        read_by=("matrix_rank", "cond", "matrix_norm", "norm"),
         decomposition=BY_SMALLER_PROBLEMS,
         rectangular=True,
     )

@@ -13,7 +13,7 @@ from torch import Tensor
 from ..core.request import Tensors
 from ..frontend.forward_call import ForwardCall
 from .product import product
-from .spectral import gaps, is_diagonal, require_no_phase
+from .spectral import gaps, is_diagonal, require_no_phase, with_diagonal
 
 
 def vjp(
@@ -69,7 +69,7 @@ def values_jvp(call: ForwardCall, a: Tensor, da: Tensor) -> Tensors:
 
 
 def _over_gaps(matrix: Tensor, s: Tensor, diagonal: Tensor | None = None) -> Tensor:
-    return torch.where(is_diagonal(s), 0 if diagonal is None else diagonal.unsqueeze(-2), matrix / (2 * gaps(s)))
+    return with_diagonal(matrix / (2 * gaps(s)), diagonal)
 
 
 def _over_sums(skew: Tensor, s: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ from tests.conformance.harness import (
     pin,
     sample,
 )
-from tests.oracle import assert_same_layout, check, check_values, run
+from tests.oracle import assert_same_layout, check, check_values, run, run_torch
 from tests.records import ON_OUR_KERNELS, OPS, OPS_WITH_RHS
 
 BATCH_PAIRS = [((), (4,)), ((1,), (70,)), ((4,), ()), ((2, 1), (1, 3)), ((2, 1, 3), (4, 1)), ((3,), (2, 3))]
@@ -59,7 +59,7 @@ def test_a_b_that_could_be_a_matrix_or_vectors_is_read_as_torch_reads_it(route, 
 @pytest.mark.parametrize("op", OPS)
 def test_empty_inputs(op, batch, n, nrhs, device):
     operands = sample(op, device, batch, n, nrhs=nrhs)
-    expected = run(op, operands, linalg=torch.linalg)
+    expected = run_torch(op, operands)
     for route in ("auto", "custom") if op in ON_OUR_KERNELS else ("auto",):
         with pin(route):
             result = run(op, operands)

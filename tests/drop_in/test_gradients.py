@@ -279,7 +279,7 @@ def test_where_tf32_threatens_derivatives_multiply_by_our_op(case, monkeypatch):
     monkeypatch.setattr(product, "_multiplier_without_tf32", lambda: multiplied)
     with ld.trace() as calls:
         assert_close(second_derivatives(), expected)
-    assert multiplied.call_count == [call.op for call in calls].count("product")
+    assert multiplied.call_count == sum(call.op in ("product", "pinv") for call in calls)  # pinv ends in a product
 
 
 @pytest.mark.gpu

@@ -13,11 +13,12 @@ from torch.testing import assert_close
 import linalg_dispatch as ld
 from linalg_dispatch.core.request import DTYPES
 from linalg_dispatch.frontend.acceleration import Acceleration
-from tests.records import ON_OUR_KERNELS
+from tests.records import ON_OUR_KERNELS, TESTS
 
 from .cases import TORCH, as_tuple, loss_of
 
-NAMES = [name for name in ld.__all__ if hasattr(TORCH, name)]
+NAMES = [name for name in ld.__all__ if hasattr(TORCH, name) and name.removesuffix("_ex") in TESTS]
+READ_SINGULAR_VALUES = ("matrix_rank", "cond", "matrix_norm", "norm")
 PARTS = {"lu_solve": 6, "solve_triangular": 4}  # those with the most kernels are split, to spread over workers
 each_dtype = pytest.mark.parametrize("dtype", DTYPES.values(), ids=list(DTYPES))
 
@@ -36,6 +37,8 @@ def samples(name, device, dtype, requires_grad=False):
 
 
 def is_served(args, kwargs):
+    if any(map(torch.is_tensor, kwargs.values())):  # pinv with such a tolerance runs as its steps
+        return False
     return all(arg.numel() for arg in args if torch.is_tensor(arg)) and kwargs.get("driver", "gels") == "gels"
 
 
@@ -53,6 +56,10 @@ def tolerance(name, args, kwargs):
         condition **= 2
     growth = 1 if kwargs.get("pivot", True) else 100
     return 50 * torch.finfo(matrix.dtype).eps * condition * growth
+
+
+def invariants(name, result):
+    return TESTS[name.removesuffix("_ex")].invariants(result)
 
 
 def assert_same(ours, theirs, relative):
@@ -73,7 +80,7 @@ def check(name, args, kwargs, device):
             accelerated = getattr(TORCH, name)(*args, **kwargs)
     for result in (direct, accelerated):
         assert type(result) is type(expected)
-        assert_same(result, expected, tolerance(name, args, kwargs))
+        assert_same(invariants(name, result), invariants(name, expected), tolerance(name, args, kwargs))
     return [call.backend for call in calls]
 
 
@@ -94,7 +101,8 @@ def test_every_sample_on_the_gpu(name, part, dtype):
 def test_every_sample_on_the_cpu(name, dtype):
     for args, kwargs in samples(name, "cpu", dtype):
         backends = check(name, args, kwargs, torch.device("cpu"))
-        assert backends == ["torch"] * 2 or not is_served(args, kwargs)
+        expected = 3 if name == "pinv" and kwargs.get("rtol") is None else 2  # torch's own pinv goes on to call svd
+        assert backends == ["torch"] * expected or not is_served(args, kwargs)
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name.removesuffix("_ex") in ON_OUR_KERNELS])
@@ -113,7 +121,7 @@ def test_gradients_of_every_sample(name, dtype):
         inputs = [arg for arg in args if torch.is_tensor(arg) and arg.requires_grad]
         results = []
         for namespace in (ld, TORCH):
-            outputs = as_tuple(getattr(namespace, name)(*args, **kwargs))
+            outputs = as_tuple(invariants(name, getattr(namespace, name)(*args, **kwargs)))
             loss = loss_of(tuple(output for output in outputs if output.requires_grad))
             results.append(list(torch.autograd.grad(loss, inputs, materialize_grads=True)))
         ours, theirs = results
@@ -122,10 +130,20 @@ def test_gradients_of_every_sample(name, dtype):
         assert_same(tuple(ours), tuple(theirs), 10 * tolerance(name, args, kwargs))
 
 
+@pytest.mark.parametrize("name", READ_SINGULAR_VALUES)
+@each_dtype
+def test_every_sample_of_a_function_that_reads_singular_values(name, dtype, device):
+    with ld.trace() as calls:
+        for args, kwargs in samples(name, device, dtype):
+            expected = getattr(TORCH, name)(*args, **kwargs)
+            assert_close(getattr(ld, name)(*args, **kwargs), expected, rtol=1e4 * torch.finfo(dtype).eps, atol=1e-5)
+    assert ("svdvals", "custom") in {(call.op, call.backend) for call in calls}
+
+
 def test_error_inputs(device):
     errors = [
         (name, error)
-        for name in NAMES
+        for name in (*NAMES, *READ_SINGULAR_VALUES)
         if opinfo(name).error_inputs_func
         for error in opinfo(name).error_inputs(str(device))
     ]

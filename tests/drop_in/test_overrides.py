@@ -12,6 +12,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import linalg_dispatch as ld
 from linalg_dispatch.core.op import OPS
+from linalg_dispatch.frontend.acceleration import Acceleration
 from tests.conformance.harness import sample
 
 from .cases import CASES, ONE_AN_OP, TORCH, each_case, loss_of, values_and_gradients, with_our_derivative
@@ -39,6 +40,20 @@ def test_linear_operators():
     assert_close(ld.solve(dense, b), torch.linalg.solve(a, b))
     assert_close(ld.cholesky(dense).to_dense(), torch.linalg.cholesky(a))
     assert_close(ld.solve_triangular(lower, b, upper=False), torch.linalg.solve_triangular(a, b, upper=False))
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.script")
+def test_torchscript_compiles_our_functions_as_torchs(device):
+    def program(a):
+        values, _ = ld.eigh(a, "U")
+        return values + ld.norm(ld.inv(a), 2, (-2, -1))[:, None] + ld.svdvals(ld.pinv(a, rtol=1e-9))
+
+    (a,) = sample("eigh", device, dtype=torch.float64)
+    scripted = torch.jit.script(program)
+    with Acceleration(device.type), ld.trace() as calls:
+        result = scripted(a)
+    assert_close(result, program(a))
+    assert (calls[0].op, calls[0].backend) == ("eigh", "custom")
 
 
 def counting_flops():

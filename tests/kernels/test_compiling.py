@@ -20,17 +20,18 @@ from linalg_dispatch.errors import BackendUnavailable, DispatchWarning
 from linalg_dispatch.kernels import choice
 from linalg_dispatch.kernels.launching import program_of
 from linalg_dispatch.kernels.spec import FOLDER
-from linalg_dispatch.tuning import bench
+from linalg_dispatch.tuning.processes import process_pool
 from tests.emulator import H100, emulated_gpu
 from tests.kernels.references import on_references
 from tests.kernels.test_catalog import product_problem
 from tests.oracle import DTYPES, check, inputs, run
+from tests.records import SPECTRAL_OPS
 
 HOPPER = (9, 0)
 ON_CHIP = ("lu_factor", "solve", "inv", "slogdet", "cholesky", "lu_solve", "qr", "lstsq")
 ROUTES = [*[(op, "packed") for op in ON_CHIP], ("lu_solve", "streamed"), ("lu_factor", "blocked"), ("qr", "blocked")]
 ROUTES += [("cholesky_inverse", "packed"), ("lu_factor", "tall"), ("slogdet", "blocked")]
-ROUTES += [("cholesky_inverse", "blocked")]
+ROUTES += [("cholesky_inverse", "blocked"), *[(op, "packed") for op in SPECTRAL_OPS]]
 OTHER_CAPABILITIES = [(7, 5), (8, 6), (8, 9), (12, 0)]
 
 PRODUCT_SPEC = choice.spec_for(product_problem(1, 12, 3, 12, "complex64"), "", H100)
@@ -91,7 +92,7 @@ def test_every_kernel_compiles_and_keeps_its_arrays_in_registers(op, variant, ca
 @pytest.mark.parametrize(("op", "variant"), ROUTES)
 def test_the_kernels_take_turns_on_other_architectures(op, variant):
     at = ROUTES.index((op, variant))
-    for program in programs_of(op, variant, 40 if variant == "blocked" else 5, DTYPES[at // 4]):
+    for program in programs_of(op, variant, 40 if variant == "blocked" else 5, DTYPES[at // 4 % 4]):
         compiled = nvrtc.compile_program(program, OTHER_CAPABILITIES[at % 4])
         assert compiled.cubin.startswith(b"\x7fELF")
         assert "ptxas warning" not in compiled.report
@@ -126,7 +127,7 @@ def test_the_kernel_for_the_scales_of_cofactors_compiles(dtype):
 
 
 def test_the_sweeps_workers_compile_what_this_process_would(program, folder):
-    with bench._compilers(1) as workers, cache.compiling_in(workers):
+    with process_pool(1) as workers, cache.compiling_in(workers):
         cubin = cache.cubin_of(program, HOPPER)
         with pytest.raises(BackendUnavailable, match="no GPU as old as sm_10"):
             cache.cubin_of(program, (1, 0))

@@ -139,7 +139,7 @@ def test_handles_are_made_in_the_primary_context(stand_in, monkeypatch):
         made_in.append(library.stack[-1])
 
     monkeypatch.setattr(torch.cuda, "current_blas_handle", create)
-    monkeypatch.setattr(handles, "_create", create)
+    monkeypatch.setattr(handles, "create", create)
     monkeypatch.setattr(handles, "_spare_lanes", {DEVICE: []})
     monkeypatch.setattr(handles, "_thread", handles._PerThread())
     with mock.patch.object(handles.libraries, "routine"), handles.solvers(DEVICE, 2):

@@ -93,8 +93,8 @@ def test_what_goes_to_torch():
 @pytest.mark.parametrize(
     ("shape", "options", "words"),
     [
-        ("8x3x3", {"op": "eigh"}, "no eigh of its own"),
-        ("8x3x5", {"op": "svd"}, "no svd of its own"),
+        ("8x3x3", {"op": "eig"}, "no eig of its own"),
+        ("8x3x3", {"op": "matrix_exp"}, "no matrix_exp of its own"),
         ("8", {"op": "vector_norm"}, "no vector_norm of its own"),
         ("3x3", {"dtype": "float16"}, "float16 goes to torch"),
         ("3x3", {"dtype": "bf16"}, "bfloat16 goes to torch"),
@@ -108,6 +108,13 @@ def test_it_says_what_we_pass_on(capsys, shape, options, words):
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
     assert run(explain_command, shape, *flags, "--device", "H100", "--json") == 0
     assert json.loads(capsys.readouterr().out) == found.as_dict()
+
+
+@pytest.mark.parametrize("name", ["matrix_rank", "cond", "matrix_norm", "norm"])
+def test_a_function_that_reads_singular_values_is_explained_by_their_op(name):
+    found = ld.explain((64, 8, 5), name, device="H100")
+    assert found.candidates == ld.explain((64, 8, 5), "svdvals", device="H100").candidates
+    assert f"forms of {name} that call svdvals" in str(found)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,8 @@ from linalg_dispatch.cli import sweep as command
 from linalg_dispatch.core.op import OPS, Option
 from linalg_dispatch.core.problem import ITEMSIZE, Candidate, Problem
 from linalg_dispatch.cuda import devices
-from linalg_dispatch.measure import inputs, residuals
+from linalg_dispatch.measure import inputs, residuals, work
+from linalg_dispatch.measure.families import recipe_for
 from linalg_dispatch.measure.timing import Timer, Timing, Trial
 from linalg_dispatch.tables import folders, measurements
 from linalg_dispatch.tables.measurements import FAILED, PREDICTED, TIMED
@@ -72,12 +73,13 @@ def test_the_check_passes_lapack_and_catches_a_small_error(op, dtype):
     stages = grid.grid_stages(grid.Filters((op,), ("float32",), Range(1, 32)), quick=False)
     problems = [line.problem._replace(batch=5, dtype=dtype) for stage in stages for line in stage.lines]
     problems = [p for p in problems if p.rows <= 64 and p.nrhs <= 1024]
-    problems += [p._replace(rows=rows) for p in problems[:1] for rows in (3, 20) if op in ("lu_factor", "qr", "lstsq")]
+    problems += [p._replace(rows=rows) for p in problems[:1] for rows in (3, 20) if OPS[op].rectangular]
     for problem in problems:
         operands = inputs.operands(problem, CPU, hard=True)
         with ld.trace() as calls:
             result = inputs.call_for(problem)(*operands)
-        assert op == "lstsq" or calls[0].problem == problem  # on the CPU, lstsq is another function
+        # On the CPU, lstsq is another function. `others` has the options that no table ranks by.
+        assert op == "lstsq" or calls[0].problem._replace(others=()) == problem
         if op == "lstsq":
             result = torch.linalg.lstsq(*operands, driver="gels")
         assert residuals.fault(problem, operands, result) is None
@@ -249,6 +251,7 @@ def test_the_grid_follows_from_the_records(monkeypatch):
     record.name = record.measured_as = "polar"
     record.options = (Option("mode", "left", (str,), ("left", "right"), ranked=True),)
     monkeypatch.setitem(OPS, "polar", record)
+    monkeypatch.setattr(work, "recipe_for", lambda op: recipe_for("qr"))
     problems = [line.problem for stage in grid.grid_stages(grid.Filters(("polar",)), False) for line in stage.lines]
     assert {(p.op, p.mode, p.nrhs) for p in problems} == {("polar", "left", 0), ("polar", "right", 0)}
     assert {(p.rows > p.n) - (p.rows < p.n) for p in problems} == {-1, 0, 1}

@@ -47,17 +47,15 @@ def _svd_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor
     return residual + _skew(u) + _skew(vh.mH) + _disorder(-s)
 
 
-def _moment_errors(a: Tensor, values: Tensor) -> Tensor:
-    """Values alone have no residual. But the sums of their second and fourth powers are norms of A and of A^H A."""
-    tall = a.mT if a.shape[-2] < a.shape[-1] else a
-    second, fourth = values.square().sum(-1).sqrt(), values.pow(4).sum(-1).sqrt()
-    return (second / norm(a) - 1).abs() + (fourth - norm(tall.mH @ tall)).abs() / norm(a) ** 2
+def _norm_errors(a: Tensor, values: Tensor) -> Tensor:
+    """Values alone have no residual. But they have the norm of A, and lose some of it if an iteration stops early."""
+    return (values.square().sum(-1).sqrt() / norm(a) - 1).abs()
 
 
 def _eigvalsh_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor:
     (a,), (w,) = operands, results
     trace_error = (w.sum(-1) - a.diagonal(0, -2, -1).sum(-1)).abs() / (norm(a) * math.sqrt(problem.n))
-    return _moment_errors(a, w) + trace_error + _disorder(w)
+    return _norm_errors(a, w) + trace_error + _disorder(w)
 
 
 def _pinv_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor:
@@ -105,7 +103,7 @@ RECIPES = {
     "svdvals": Recipe(
         operands=lambda draw: (draw.general(),),
         call=_call("svdvals"),
-        errors=lambda _, given, found: _moment_errors(given[0], found[0]) + _disorder(-found[0]),
+        errors=lambda _, given, found: _norm_errors(given[0], found[0]) + _disorder(-found[0]),
         flops_a_matrix=lambda p: _svd_flops(p, 4, -4 / 3),
         slowness=_SLOWNESS,
     ),
