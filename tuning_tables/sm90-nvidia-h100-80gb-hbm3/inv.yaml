@@ -9,18 +9,19 @@ provenance:
   torch: "2.11.0+cu130"
   cupy: "14.2.0"
   linalg_dispatch: "0.1.0"
-  date: "2026-12-25"
+  date: "2026-12-28"
 rules:
-- {dtype: [float32, float64, complex64], n: 1..512, batch: 513.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular, torch]}
-- {dtype: float32, n: 257..2048, batch: 2..8, use: [custom:blocked, cusolver_looped, cublas_batched]}
-- {dtype: float32, n: 257..8192, batch: 2, use: [cusolver_looped, custom:blocked, triangular]}
-- {dtype: [float32, float64, complex64], n: 257..1024, batch: 1..16, use: [custom:blocked, torch]}
-- {dtype: float32, n: 257..4096, batch: 2..8, use: [cusolver_looped, custom:blocked, triangular]}
-- {n: 513..2048, batch: 2..4, use: [cusolver_looped, custom:blocked, triangular]}
-- {dtype: float32, n: 257..8192, batch: 1..2, use: [torch, cusolver_looped]}
-- {n: 1..256, batch: 513.., use: [custom:packed, custom:spread, cublas_batched, custom:blocked, triangular, torch]}
-- {dtype: [float32, float64, complex64], n: 49..512, batch: 2.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [complex64, complex128], n: 1..2048, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
-- {dtype: [complex64, complex128], n: 129..512, batch: 1..16, use: [custom:blocked, torch]}
-- {n: 257..2048, batch: 1..4, use: [torch, custom:blocked]}
-- {n: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: complex128, n: 705..1024, batch: 2..16, use: [cusolver_looped, triangular, custom:blocked]}
+- {dtype: float32, n: 2049..2816, batch: 2..4, use: [triangular, cusolver_looped, custom:blocked]}
+- {dtype: float32, n: 257..2816, batch: 2..4, use: [custom:blocked, cusolver_looped, triangular]}
+- {n: 1..128, batch: 513.., use: [custom:packed, custom:spread, cublas_batched, custom:blocked, triangular, torch]}
+- {dtype: [float32, float64, complex64], n: 49..512, batch: 33.., use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched]}
+- {n: 33..96, use: [custom:spread, custom:packed, torch]}
+- {n: 1025..2048, batch: 2..4, use: [cusolver_looped, triangular, custom:blocked]}
+- {dtype: complex128, n: 353..2048, batch: 1, use: [torch, triangular]}
+- {dtype: float32, n: 1025..8192, batch: 1, use: [torch, triangular]}
+- {n: 129..256, batch: 129.., use: [triangular, cublas_batched, custom:blocked]}
+- {n: 1025..2048, batch: 1..4, use: [torch, custom:blocked]}
+- {n: 257..1024, batch: 1..16, use: [custom:blocked, torch, triangular]}
+- {dtype: [complex64, complex128], n: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], n: 1..512, use: [custom:packed, custom:spread, custom:blocked, torch]}

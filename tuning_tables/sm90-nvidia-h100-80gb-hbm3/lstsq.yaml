@@ -9,82 +9,98 @@ provenance:
   torch: "2.11.0+cu130"
   cupy: "14.2.0"
   linalg_dispatch: "0.1.0"
-  date: "2026-12-25"
+  date: "2026-12-28"
 rules:
-- {dtype: float64, shared: false, n: 2049..8192, rows: 13..32, nrhs: 1, batch: 3..16, use: [cusolver_looped, torch]}
-- {dtype: [float32, float64], shared: false, n: 2049..5632, rows: 49..256, nrhs: 1, batch: 2..4, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: float64, shared: false, n: 2049..8192, rows: 9..32, nrhs: 1, batch: 3..16, use: [cusolver_looped, torch]}
+- {dtype: [float32, float64], shared: false, n: 1025..2048, rows: 161..1024, nrhs: 1, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 33..256, nrhs: 1, batch: 2..4, use: [custom:blocked, cusolver_looped, torch]}
 - {dtype: float64, shared: false, n: 1409..2048, rows: 129..1024, nrhs: 1, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
 - {dtype: [float32, float64], shared: false, n: 8193..16384, rows: 209..256, nrhs: 1..16, batch: 1..2, use: [custom:blocked, torch, cusolver_looped]}
-- {dtype: float32, shared: false, n: 33..256, rows: 9..2048, nrhs: 5..16, batch: 5.., use: [custom:packed, custom:spread, custom:blocked, composite, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 49..128, rows: 1..2048, nrhs: 1, batch: 2..16, use: [custom:spread, custom:packed, custom:blocked, composite, cusolver_looped, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 65..256, rows: 705..2048, nrhs: 1, batch: 33..128, use: [custom:packed, custom:spread, custom:blocked, composite, cusolver_looped, cublas_batched, torch]}
+- {dtype: float32, shared: false, n: 5..32, rows: 1..2048, nrhs: 1..4, batch: 1..64, use: [custom:spread, custom:packed, composite, torch]}
+- {dtype: float64, shared: false, n: 705..2048, rows: 13..32, nrhs: 1, batch: 5..256, use: [custom:packed, custom:spread, custom:blocked, cusolver_looped, torch]}
+- {dtype: float64, shared: false, n: 1..2048, rows: 49..128, nrhs: 1, batch: 2..128, use: [custom:spread, custom:packed, custom:blocked, cusolver_looped, torch]}
+- {dtype: float64, shared: false, n: 353..2048, rows: 17..128, nrhs: 1, batch: 3..128, use: [custom:spread, custom:packed, custom:blocked, cusolver_looped, torch]}
+- {shared: false, n: 9..256, rows: 97..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {shared: false, n: 9..208, rows: 65..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {shared: false, n: 97..128, rows: 1..256, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 1..64, rows: 2049..65536, nrhs: 1..16, batch: 1..8, use: [custom:spread, custom:packed, composite, torch]}
+- {dtype: float32, shared: false, n: 1..48, rows: 1..131072, nrhs: 2..16, batch: 1..8, use: [custom:spread, custom:packed, composite, torch]}
+- {dtype: float32, shared: false, n: 1..16, rows: 65..16384, nrhs: 2..16, use: [custom:spread, custom:packed, custom:blocked, composite, torch]}
 - {dtype: [float32, float64], shared: false, n: 161..2048, rows: 209..256, nrhs: 1..16, batch: 17.., use: [custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 161..704, rows: 209..512, nrhs: 1..16, batch: 17.., use: [custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 129..512, rows: 161..256, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 129..352, rows: 129..256, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 161..1024, rows: 353..512, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 129..208, rows: 705..1024, nrhs: 1..16, batch: 3..16, use: [custom:blocked, composite, cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 161..208, rows: 705..1024, nrhs: 1..16, batch: 3..16, use: [custom:blocked, composite, cusolver_looped, torch]}
-- {dtype: [float32, float64], shared: false, n: 161..2048, rows: 209..512, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 209..256, rows: 97..2048, nrhs: 2..16, batch: 129.., use: [custom:blocked, cublas_batched, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 97..512, rows: 161..256, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 97..352, rows: 129..256, nrhs: 1..16, use: [custom:blocked, torch]}
+- {shared: false, n: 257..1408, rows: 513..1024, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 161..704, rows: 257..512, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 161..1024, rows: 353..512, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: complex64, shared: false, n: 129..160, rows: 65..2048, nrhs: 1, batch: 33..128, use: [custom:blocked, composite, cublas_batched, cusolver_looped, torch]}
 - {dtype: float64, shared: false, n: 2049..16384, rows: 209..256, nrhs: 1..16, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 209..256, rows: 2049..16384, nrhs: 2..16, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 513..4096, rows: 1409..2048, nrhs: 1..16, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 513..2816, rows: 1025..2048, nrhs: 1..16, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 1..4, nrhs: 1, use: [custom:spread, custom:packed, torch]}
 - {dtype: float32, shared: false, n: 1025..16384, rows: 4097..8192, nrhs: 1..16, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: [float32, float64], shared: false, n: 161..16384, rows: 209..256, nrhs: 1..16, batch: 2..4, use: [custom:blocked, cusolver_looped, torch]}
 - {shared: false, n: 257..2048, rows: 705..1024, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 513..2816, rows: 1025..1408, nrhs: 1..16, batch: 1..4, use: [cusolver_looped, torch]}
-- {dtype: float64, shared: false, n: 705..2048, rows: 13..128, nrhs: 1, batch: 5..128, use: [custom:spread, custom:packed, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, shared: false, n: 25..64, rows: 257..65536, nrhs: 1..16, batch: 1..8, use: [custom:packed, custom:spread, composite, custom:blocked, torch]}
-- {shared: false, n: 257..1408, rows: 513..1024, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
-- {shared: false, n: 5..256, rows: 97..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 17..48, rows: 513..131072, nrhs: 1..16, batch: 1..8, use: [custom:packed, custom:spread, composite, torch]}
-- {shared: false, n: 1..208, rows: 65..128, nrhs: 17..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {shared: false, n: 97..128, rows: 1..256, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 1..16, rows: 1025..16384, nrhs: 1..16, use: [custom:spread, custom:packed, composite, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..16384, rows: 1..4, nrhs: 1, batch: 17.., use: [custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..2048, rows: 1..256, nrhs: 1, batch: 2.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 5..160, rows: 5..512, nrhs: 1..16, batch: 9..16, use: [custom:spread, custom:packed, custom:blocked, composite, cublas_batched, torch]}
-- {dtype: float32, shared: false, n: 1..2048, rows: 1..2048, nrhs: 1, batch: 2..16, use: [custom:packed, custom:spread, composite, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, shared: false, n: 25..64, rows: 257..131072, nrhs: 5..16, batch: 1..8, use: [torch, cusolver_looped]}
-- {dtype: float32, shared: false, n: 1..64, rows: 1025..131072, nrhs: 1..16, batch: 1..8, use: [composite, torch, cusolver_looped]}
-- {shared: false, n: 1..256, rows: 2049..16384, nrhs: 1, batch: 2..4, use: [composite, custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64], shared: false, n: 5..128, rows: 1..2048, nrhs: 1, batch: 3..16, use: [custom:packed, custom:spread, composite, custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 33..64, rows: 705..2048, nrhs: 1, batch: 33.., use: [custom:packed, custom:spread, composite, custom:blocked, cublas_batched, torch]}
+- {dtype: float64, shared: false, n: 129..208, rows: 65..1408, nrhs: 1..16, batch: 1..2, use: [custom:blocked, composite, torch]}
+- {dtype: float32, shared: false, n: 1..64, rows: 2049..131072, nrhs: 5..16, batch: 1..8, use: [torch, cusolver_looped]}
+- {dtype: float32, shared: false, n: 1..64, rows: 2049..131072, nrhs: 1..16, batch: 1..8, use: [composite, torch, cusolver_looped]}
+- {dtype: complex128, shared: false, n: 97..256, rows: 97..2048, nrhs: 1, batch: 129.., use: [composite, custom:blocked, cublas_batched, torch]}
+- {dtype: float32, shared: false, n: 1..256, rows: 2049..16384, nrhs: 1..16, batch: 2..4, use: [composite, custom:blocked, cusolver_looped, torch]}
 - {dtype: [float32, float64], shared: false, n: 257..2048, rows: 209..1024, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
 - {dtype: float32, shared: false, n: 257..4096, rows: 1409..2048, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 9..96, rows: 1..1024, nrhs: 1..16, batch: 1..16, use: [custom:spread, custom:packed, composite, custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..16384, rows: 1..12, nrhs: 1, batch: 1..8, use: [custom:packed, custom:spread, torch, cusolver_looped]}
+- {dtype: float64, shared: false, n: 129..160, rows: 65..1024, nrhs: 1..16, batch: 1..16, use: [custom:blocked, composite, torch]}
+- {shared: false, n: 1..256, rows: 2049..16384, nrhs: 1, batch: 3..4, use: [composite, cusolver_looped, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 13..32, rows: 1..16384, nrhs: 1, batch: 257.., use: [composite, custom:packed, custom:spread, torch]}
 - {dtype: float32, shared: false, n: 257..2816, rows: 1025..2048, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: float64, shared: false, n: 5..24, rows: 1..16384, nrhs: 1, batch: 17.., use: [composite, custom:packed, custom:spread, torch]}
-- {shared: false, n: 209..256, rows: 161..16384, nrhs: 1..16, batch: 2..4, use: [composite, custom:blocked, cusolver_looped, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 161..208, rows: 97..1024, nrhs: 1..16, batch: 3..16, use: [custom:blocked, composite, cusolver_looped, torch]}
-- {dtype: complex128, shared: false, n: 17..256, rows: 2049..5632, nrhs: 1, batch: 1..4, use: [torch, composite]}
-- {dtype: float32, shared: false, n: 1..256, rows: 209..16384, nrhs: 1..16, batch: 2..4, use: [custom:spread, custom:packed, composite, custom:blocked, cusolver_looped, torch]}
-- {shared: false, n: 1025..1408, rows: 513..2816, nrhs: 1..16, batch: 2..4, use: [cusolver_looped, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 65..160, rows: 9..2048, nrhs: 1, batch: 9..32, use: [custom:spread, custom:packed, custom:blocked, composite, cusolver_looped, torch]}
+- {dtype: [float32, float64], shared: false, n: 1..16384, rows: 1..16, nrhs: 1, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
+- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 33..256, nrhs: 1, batch: 1..4, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: [float32, float64], shared: false, n: 353..16384, rows: 1..32, nrhs: 1, batch: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}
+- {dtype: [float32, float64], shared: false, n: 1..2048, rows: 1..256, nrhs: 1, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 1..48, rows: 1..704, nrhs: 1, batch: 17.., use: [custom:packed, custom:spread, composite, custom:blocked, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 1..48, rows: 1..2048, nrhs: 1, batch: 129.., use: [custom:packed, custom:spread, composite, custom:blocked, torch]}
+- {shared: false, n: 209..256, rows: 2049..16384, nrhs: 1..16, batch: 2..4, use: [composite, cusolver_looped, torch]}
+- {dtype: complex64, shared: false, n: 129..256, rows: 97..2048, nrhs: 1, batch: 2..64, use: [composite, custom:blocked, cusolver_looped, torch]}
+- {dtype: complex128, shared: false, n: 17..256, rows: 1..5632, nrhs: 1, batch: 1, use: [custom:packed, custom:spread, custom:blocked, torch, composite]}
+- {dtype: complex64, shared: false, n: 1..256, rows: 9..2048, nrhs: 1, batch: 33.., use: [custom:packed, custom:spread, composite, custom:blocked, cublas_batched, torch]}
+- {dtype: float64, shared: false, n: 1..2048, rows: 1..352, nrhs: 1, batch: 1..16, use: [custom:spread, custom:packed, composite, custom:blocked, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 161..256, rows: 97..512, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 129..256, rows: 97..352, nrhs: 1..16, use: [custom:blocked, torch]}
+- {shared: false, n: 1025..1408, rows: 209..2816, nrhs: 1..16, batch: 2..4, use: [custom:blocked, cusolver_looped, cublas_batched, torch]}
+- {shared: false, n: 129..256, rows: 9..352, nrhs: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: float32, shared: false, n: 1409..2048, rows: 209..4096, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1409..2048, rows: 513..4096, nrhs: 1..16, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: [float32, float64], shared: false, n: 1..16384, rows: 33..256, nrhs: 1, batch: 1..4, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1025..1408, rows: 513..2816, nrhs: 1..16, batch: 1..4, use: [torch, cusolver_looped]}
-- {shared: false, n: 209..1024, rows: 161..2048, nrhs: 1..16, batch: 2..16, use: [composite, custom:blocked, cusolver_looped, torch]}
+- {dtype: float64, shared: false, n: 5..32, rows: 1..16384, nrhs: 1, batch: 3.., use: [composite, custom:packed, custom:spread, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 1..256, rows: 513..2048, nrhs: 1, batch: 3..128, use: [custom:spread, custom:packed, custom:blocked, composite, cusolver_looped, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 1..2048, rows: 1..2048, nrhs: 1..16, batch: 1, use: [custom:spread, custom:packed, custom:blocked, composite, torch, cusolver_looped]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 209..1024, rows: 161..2048, nrhs: 1..16, batch: 1..16, use: [custom:blocked, composite, cusolver_looped, torch]}
+- {shared: false, n: 1409..2048, rows: 1..4096, nrhs: 1..16, batch: 1, use: [custom:packed, custom:spread, custom:blocked, torch, cusolver_looped]}
+- {shared: false, n: 1..64, rows: 1..1024, nrhs: 1, use: [custom:packed, custom:spread, composite, custom:blocked, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 209..256, rows: 97..2048, nrhs: 1..16, batch: 1..128, use: [custom:blocked, cusolver_looped, torch]}
 - {shared: false, n: 1..32, rows: 2049..131072, nrhs: 1, batch: 1..8, use: [composite, torch]}
-- {dtype: [float32, float64], shared: false, n: 9..16384, rows: 1..32, nrhs: 1, batch: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}
-- {dtype: [float32, float64], shared: false, n: 353..512, rows: 161..1024, nrhs: 1..16, use: [custom:blocked, torch]}
+- {shared: false, n: 1025..2048, rows: 1..2816, nrhs: 1..16, batch: 1, use: [custom:packed, custom:spread, custom:blocked, torch, cusolver_looped]}
+- {dtype: float32, shared: false, n: 257..8192, rows: 1..16384, nrhs: 1..16, batch: 1, use: [custom:packed, custom:spread, custom:blocked, torch, cusolver_looped]}
+- {dtype: float32, shared: false, n: 1025..2048, rows: 209..2816, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
 - {dtype: complex64, shared: false, n: 1..32, rows: 2049..131072, nrhs: 1, batch: 1..32, use: [composite, torch]}
+- {shared: false, n: 1..256, rows: 2049..16384, nrhs: 1, batch: 1..4, use: [composite, custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 1..256, rows: 1..16384, nrhs: 1..16, batch: 1..4, use: [custom:spread, custom:packed, composite, custom:blocked, torch]}
 - {dtype: [float32, float64], shared: false, n: 1..64, rows: 16385..131072, nrhs: 1, batch: 1..16, use: [composite, torch]}
 - {dtype: [float32, float64], shared: false, n: 1..16, rows: 2049..1048576, nrhs: 1, batch: 1..8, use: [composite, torch]}
-- {dtype: float32, shared: false, n: 1..8192, rows: 1..16384, nrhs: 1..16, batch: 1, use: [custom:spread, custom:packed, composite, custom:blocked, torch]}
-- {shared: false, n: 17..2048, rows: 1..2048, nrhs: 1..16, batch: 1, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 1025..2048, rows: 209..2816, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {shared: false, n: 9..256, rows: 1..16384, nrhs: 1, batch: 1..2, use: [custom:spread, custom:packed, custom:blocked, composite, torch]}
-- {shared: false, n: 9..256, rows: 9..256, nrhs: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {shared: false, n: 5..32, rows: 1..16384, nrhs: 1, use: [custom:packed, custom:spread, composite, custom:blocked, torch]}
-- {shared: false, n: 1..4, rows: 1..131072, nrhs: 1, batch: 33.., use: [custom:packed, custom:spread, composite, torch]}
-- {shared: false, n: 1..1024, rows: 1025..2048, nrhs: 1, batch: 1..16, use: [custom:spread, custom:packed, custom:blocked, composite, cusolver_looped, torch]}
-- {shared: false, n: 1..1024, rows: 161..2048, nrhs: 1, batch: 1..16, use: [custom:spread, custom:packed, custom:blocked, composite, torch, cusolver_looped]}
+- {dtype: [complex64, complex128], shared: false, n: 1..256, rows: 9..2048, nrhs: 1, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, composite, cublas_batched, torch]}
+- {shared: false, n: 1..32, rows: 1..16384, nrhs: 1, use: [custom:packed, custom:spread, composite, custom:blocked, torch]}
+- {shared: false, n: 1..4, rows: 1..131072, nrhs: 1, use: [composite, torch]}
+- {shared: false, n: 1..1024, rows: 97..2048, nrhs: 1, batch: 1..16, use: [custom:packed, custom:spread, custom:blocked, composite, cusolver_looped, torch]}
 - {dtype: [float32, float64], shared: false, n: 1..64, rows: 1..16384, nrhs: 1, use: [custom:packed, custom:spread, composite, custom:blocked, torch]}
 - {dtype: [float32, float64], shared: false, n: 1..16, rows: 1..131072, nrhs: 1, use: [composite, torch]}
-- {shared: false, n: 1..4, rows: 1..1048576, nrhs: 1, batch: 1..32, use: [custom:spread, custom:packed, composite, torch]}
-- {dtype: float32, shared: false, n: 1..4, rows: 1..131072, nrhs: 1..16, use: [custom:spread, custom:packed, composite, torch]}
-- {dtype: [float32, float64], shared: false, n: 257..512, rows: 9..704, nrhs: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {shared: false, n: 1..4, rows: 1..1048576, nrhs: 1, batch: 1..32, use: [composite, torch]}
+- {dtype: float32, shared: false, n: 1..4, rows: 1..131072, nrhs: 1..16, use: [composite, custom:spread, custom:packed, torch]}
+- {dtype: float32, shared: false, n: 1..2048, rows: 1..2048, nrhs: 1, batch: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch, cusolver_looped]}
+- {dtype: [float32, float64, complex64], shared: false, n: 353..512, rows: 161..1024, nrhs: 1..16, use: [custom:blocked, cublas_batched, torch]}
 - {shared: false, n: 65..128, rows: 1..208, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 1..256, rows: 9..2048, nrhs: 1..16, use: [custom:spread, custom:packed, custom:blocked, composite, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 257..512, rows: 9..704, nrhs: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 1..256, rows: 9..2048, nrhs: 1..16, use: [custom:packed, custom:spread, custom:blocked, composite, torch]}
 - {shared: false, n: 1..128, rows: 1..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
