@@ -72,9 +72,9 @@ def test_each_backend_calls_what_its_name_says(device, monkeypatch, backend, op,
 
 
 def type_code(parameter):
-    if re.search(r"\*|Handle_t|Stream_t|Event_t", parameter):
+    if re.search(r"\*|Handle_t|Stream_t|Event_t|Params_t|Info_t", parameter):
         return "p"
-    return "l" if "long long" in parameter else "i"
+    return "l" if re.search("long long|int64_t|size_t", parameter) else "i"
 
 
 @needs_cuda_build
@@ -88,7 +88,6 @@ def test_every_routine_resolves_and_matches_its_header():
     for name, signature in libraries.SIGNATURES.items():
         for dtype in oracle.DTYPES:
             parameters = re.search(rf"API\s+{libraries.spelled(name, dtype)}\s*\(([^;]*)\);", text)[1].split(",")
-            assert not any(re.search(r"int64_t|size_t", each) for each in parameters), name
             assert signature == "".join(map(type_code, parameters)), name
 
 
@@ -106,6 +105,8 @@ def test_the_tf32_guard_holds_for_the_call_alone():
     ("problem", "words"),
     [
         (Problem("solve", 64, 32, 32, "float32", 1), "MAGMA"),
+        (Problem("eigh", 1, 32, 32, "float32"), "syevj"),
+        (Problem("eigvalsh", 20_000, 3, 3, "float64"), "workspace"),
         (Problem("lu_factor", 1, 8, 9, "float32"), "MAGMA"),
         (Problem("lu_solve", 1, 8, 8, "float32", 256), "MAGMA"),
         (Problem("cholesky_solve", 2, 8, 8, "float32", 1), "MAGMA"),

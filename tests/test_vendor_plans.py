@@ -241,3 +241,20 @@ def test_scaling_is_by_powers_of_two_and_spares_ordinary_columns(dtype):
 def test_cublas_qr_undoes_its_scaling(log, op, options, scale):
     a, *b = oracle.inputs(op, 3, 4, torch.complex64, CPU, rows=6, nrhs=2)
     assert served("cublas_batched", op, (a * scale, *b), **options)
+
+
+@pytest.mark.parametrize("scale", [0.0, 2.0**-84, 1.0, 2.0**84])
+@pytest.mark.parametrize("op", ["svd", "svdvals"])
+@pytest.mark.parametrize("rows", [3, 7], ids=["wide", "tall"])
+def test_the_drift_of_torchs_jacobi_rotations_is_taken_out(monkeypatch, op, rows, scale):
+    drift, svd = 1 + 300 * torch.finfo(torch.float32).eps, stock.svd
+
+    def drifted(a, full_matrices):
+        u, s, vh = svd(a, full_matrices)
+        return (u * drift, s * drift, vh) if rows == 3 else (u, s * drift, vh * drift)
+
+    monkeypatch.setattr(stock, "svd", drifted)
+    monkeypatch.setattr(stock, "svdvals", lambda a: drifted(a, False)[1])
+    operands = (oracle.inputs(op, 4, 5, torch.complex64, CPU, rows=rows)[0] * scale,)
+    plan = get_backend("torch").plan(describe(op, operands, (True,) if op == "svd" else ()), Target(CPU, None))
+    oracle.check_values(op, operands, plan(operands, None))

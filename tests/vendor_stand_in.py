@@ -127,11 +127,13 @@ class Routines:
         assert max(m, n) <= limits.GESVDJ_MAX_SIDE
         assert count <= limits.GESVDJ_MAX_BATCH
         job, itemsize = ord("A" if vectors else "N"), self.dtype.itemsize
+        drift = 1 + 100 * torch.finfo(self.dtype).eps  # as its rotations have at a larger n
         for i in range(count):
             one, its_u, its_v = (at + i * size * itemsize for at, size in ((a, lda * n), (u, ldu * m), (v, ldv * n)))
             its_values = values + i * n * self.dtype.to_real().itemsize
             self.gesvd(_, job, job, m, n, one, lda, its_values, its_u, ldu, its_v, ldv, None, 0, None, info + 4 * i)
-            self.matrix(its_v, n, n, ldv).copy_(self.matrix(its_v, n, n, ldv).mH.clone())
+            self.matrix(its_v, n, n, ldv).copy_(self.matrix(its_v, n, n, ldv).mH * drift)
+            self.reals(its_values, n).mul_(drift)
 
     def trsm_v2(self, _, right, upper, op, unit, m, n, alpha, a, lda, b, ldb):
         assert (m if right else n) <= limits.MAX_COLUMNS

@@ -16,6 +16,7 @@ from ..core.problem import Problem
 from ..cuda import handles, libraries
 from . import limits
 from .base import Target
+from .lapack import jacobi
 from .lapack.backend import VendorBackend
 from .lapack.cublas import batched, matrices
 from .lapack.routines import Routines
@@ -60,6 +61,7 @@ class BatchedRoutines(Routines):
     def gesvd(self, a: Tensor, values: Tensor, u_columns: int, info: Tensor) -> tuple[Tensor, Tensor] | None:
         """The routine needs room for all of U and V, even if it is not asked for them."""
         count, m, n = a.shape
+        original = None if u_columns else a.clone()
         u, v = a.new_empty((count, m, m)).mT, a.new_empty((count, n, n)).mT
         query = libraries.routine("cusolverDn?gesvdjBatched_bufferSize", a.dtype)
         gesvdj = libraries.routine("cusolverDn?gesvdjBatched", a.dtype)
@@ -71,7 +73,12 @@ class BatchedRoutines(Routines):
                 query(*head, ctypes.byref(size), settings, chunk)
                 workspace = a.new_empty(size.value)
                 gesvdj(*head, workspace.data_ptr(), size.value, info_at, settings, chunk)
-        return (u[:, :, :u_columns], v.mH) if u_columns else None
+        if original is not None:
+            values.copy_(jacobi.with_norm_of(original, values))
+            return None
+        u, restored, vh = jacobi.with_unit_vectors(u[:, :, :u_columns], values, v.mH)
+        values.copy_(restored)
+        return u, vh
 
 
 @contextlib.contextmanager

@@ -125,6 +125,8 @@ def torch_breaks_contract(problem: Problem, target: Target) -> str | None:
         return None
     if reason := _torch_waits(problem):
         return reason
+    if _is_hermitian(problem) and torch_routes.finds_eigenvalues_by_jacobi(problem):
+        return "torch calls syevj for this, whose error is many times LAPACK's"
     if problem.op != "lu_factor" and not _needs_singular_factors(problem):
         return None
     library = torch_routes.lu_library(problem)

@@ -16,7 +16,7 @@ from ..core.stock import stock
 from ..cuda import driver, libraries, precision
 from . import limits, torch_routes
 from .base import Backend, Target, WaitingPlan
-from .lapack import plans, results, scaling
+from .lapack import jacobi, plans, results, scaling
 from .lapack.stacks import Staging
 from .lapack.stock_routines import StockRoutines
 
@@ -162,6 +162,24 @@ def _lstsq(request: Request, call: StockCall) -> Plan:
     return run
 
 
+def _svd(request: Request, call: StockCall) -> Plan:
+    """On a GPU torch calls gesvdj."""
+
+    def run(operands: Tensors, out: Tensors | None) -> Tensors:
+        *factors, info = call(*operands)
+        return *jacobi.with_unit_vectors(*factors), info
+
+    return run
+
+
+def _svdvals(request: Request, call: StockCall) -> Plan:
+    def run(operands: Tensors, out: Tensors | None) -> Tensors:
+        values, info = call(*operands)
+        return jacobi.with_norm_of(operands[0], values), info
+
+    return run
+
+
 _REPAIRS: dict[str, Repair] = {
     "lu_solve": _lu_solve,
     "det": _determinant,
@@ -169,6 +187,8 @@ _REPAIRS: dict[str, Repair] = {
     "cholesky": _cholesky,
     "qr": _qr,
     "lstsq": _lstsq,
+    "svd": _svd,
+    "svdvals": _svdvals,
 }
 _WAITING: dict[str, Repair] = {"lstsq": _lstsq_if_finite}
 

@@ -85,6 +85,12 @@ def solves_with_magma(problem: Problem) -> bool:
     return problem.op == "cholesky_solve" and problem.batch > 1
 
 
+def finds_eigenvalues_by_jacobi(problem: Problem) -> bool:
+    """Whether a Hermitian problem goes to syevj. From 2.12 all go to XsyevBatched."""
+    smallest = 32 if problem.batch == 1 else 33
+    return release().version < (2, 12) and problem.dtype == "float32" and smallest <= problem.n <= 512
+
+
 @functools.cache
 def _installed() -> Release:
     """A build without CUDA answers for a GPU elsewhere, and so stands for the CUDA wheel, which has MAGMA."""

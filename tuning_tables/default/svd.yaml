@@ -3,7 +3,7 @@ op: svd
 provenance:
   note: "Not measured: a cautious policy for what no measured table covers."
 rules:
-# Where our kernels are well ahead on an H100.
+# Where our kernels fit, if the GPU has the shared memory.
 - {n: 1..160, rows: 1..1024, use: [custom, composite, torch]}
 - {n: 161..1024, rows: 1..160, use: [custom, composite, torch]}
 # Everywhere else: torch, unless it would take a batch one matrix at a time.
