@@ -9,6 +9,7 @@ import functools
 import pytest
 import torch
 from torch.testing import assert_close
+from torch.utils._pytree import tree_map_only
 
 import linalg_dispatch as ld
 from linalg_dispatch.core.request import DTYPES
@@ -73,7 +74,8 @@ def assert_same(ours, theirs, relative):
 def check(name, args, kwargs, device):
     """Returns the backends that ran the call, directly and under accelerate()."""
     home = "cpu" if kwargs.get("pivot", True) else device  # LAPACK is the reference, but always pivots
-    expected = getattr(TORCH, name)(*[arg.to(home) if torch.is_tensor(arg) else arg for arg in args], **kwargs)
+    home_args, home_kwargs = tree_map_only(torch.Tensor, lambda tensor: tensor.to(home), (args, kwargs))
+    expected = getattr(TORCH, name)(*home_args, **home_kwargs)
     with ld.trace() as calls:
         direct = getattr(ld, name)(*args, **kwargs)
         with Acceleration(device.type):
