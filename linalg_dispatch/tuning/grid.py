@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..core.op import OPS, Op
 from ..core.problem import ITEMSIZE, Problem
-from ..measure.work import effort
+from ..measure.work import bytes_moved, effort
 from ..tables.schema import UNBOUNDED, Range
 from .forms import FEW_COLUMNS, only_substitutes, top_batch, usual_problem, with_other_options
 
@@ -113,6 +113,13 @@ def _tall_with_columns(op: Op, usual: Problem) -> list[Problem]:
     return [tall._replace(nrhs=FEW_COLUMNS) for tall in _tall(op, usual) if op.has_rhs and tall.rows <= 2**17]
 
 
+def _tall_with_options(op: Op, usual: Problem) -> list[Problem]:
+    """An option that asks for less can have a route of its own, which the usual call says nothing of."""
+    talls = [tall.at_batch(1) for tall in _tall(op, usual) if tall.rows <= 2**17]
+    others = [(other, tall) for tall in talls for other in with_other_options(tall)]
+    return [other.at_batch(0) for other, tall in others if bytes_moved(other) < bytes_moved(tall)]
+
+
 def _wide(op: Op, usual: Problem) -> list[Problem]:
     return [tall._replace(n=tall.rows, rows=tall.n) for tall in _tall(op, usual) if tall.rows <= 2**14]
 
@@ -149,7 +156,7 @@ _FULL = {
     ],
     "float32, rectangles and very many columns": [
         _Part(_F32, _SHORT_SIDES, (_tall,)),
-        _Part(_F32, _SHORT_SIDES[:3], (_tall_with_columns,)),
+        _Part(_F32, _SHORT_SIDES[:3], (_tall_with_columns, _tall_with_options)),
         _Part(_F32, (4, 32, 256), (_wide,)),
         _Part(_F32, COARSE, (_most_columns,)),
     ],
@@ -174,6 +181,7 @@ _FULL = {
         _Part(_F64 + _COMPLEX, (256, 1024, 2048, 4096), (_one_column, _few_columns)),
         _Part(_F64 + _COMPLEX, GIANT[:1], (_more_columns,), _FEW_MATRICES),
         _Part(_COMPLEX, (4, 32, 256), (_tall,)),
+        _Part(_F64 + _COMPLEX, (4, 32), (_tall_with_options,)),
         _Part(_F64, (4, 32, 256), (_wide,)),
         _Part(_F64, COARSE[:4], (_most_columns,)),
     ],

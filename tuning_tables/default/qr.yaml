@@ -3,6 +3,8 @@ op: qr
 provenance:
   note: "Not measured: a cautious policy for what no measured table covers."
 rules:
+# An exception to the rules below. Where our kernels end, torch would take such a batch one matrix at a time.
+- {mode: r, n: 1..8, rows: 513..8192, batch: 64.., use: [custom, cublas_batched, torch]}
 # Where our kernels are well ahead on an H100.
 - {n: 1..128, rows: 1..256, use: [custom, torch, cublas_batched]}
 - {n: 1..1024, rows: 1..256, batch: 2.., use: [custom, torch]}

@@ -3,6 +3,10 @@ op: solve
 provenance:
   note: "Not measured: a cautious policy for what no measured table covers."
 rules:
+# Exceptions to the rules below: on a batch that fills the GPU, the vendors' solves win in complex128.
+- {dtype: complex128, n: 129..256, nrhs: 129.., batch: 129.., use: [torch, triangular]}
+- {dtype: complex128, n: 257..512, nrhs: 129.., batch: 65.., use: [torch, triangular]}
+- {dtype: complex128, n: 513..1024, nrhs: 129.., batch: 9.., use: [torch, triangular]}
 # Where our kernels are well ahead on an H100.
 - {n: 1..128, nrhs: 1..1024, use: [custom, torch, cublas_batched]}
 - {n: 1..64, use: [custom, torch, triangular]}
