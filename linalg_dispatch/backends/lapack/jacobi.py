@@ -15,7 +15,7 @@ from ...core.stock import stock
 
 def with_unit_vectors(u: Tensor, s: Tensor, vh: Tensor) -> Tensors:
     """Either side may be the one that the rotations were gathered in."""
-    u_lengths, v_lengths = stock.vector_norm(u, dim=-2, keepdim=True), stock.vector_norm(vh, dim=-1, keepdim=True)
+    u_lengths, v_lengths = _lengths(u, -2), _lengths(vh, -1)
     rank = s.shape[-1]
     restored = s / (u_lengths[..., 0, :rank] * v_lengths[..., :rank, 0])
     return u / u_lengths, restored.cummin(-1).values, vh / v_lengths  # equal values may have changed their order
@@ -27,3 +27,8 @@ def with_norm_of(a: Tensor, s: Tensor) -> Tensor:
     wanted = stock.vector_norm(a / largest.unsqueeze(-1), dim=(-2, -1)).unsqueeze(-1)
     found = stock.vector_norm(s / largest, dim=-1, keepdim=True)
     return s * (wanted / found).nan_to_num(1, 1)
+
+
+def _lengths(vectors: Tensor, dim: int) -> Tensor:
+    """Drift only lengthens. The bound keeps a vector of zeros, as a value of zero might have, from becoming NaN."""
+    return stock.vector_norm(vectors, dim=dim, keepdim=True).clamp_min_(0.999)
