@@ -42,9 +42,7 @@ def is_gpu(target: Target) -> bool:
 def vendor(problem: Problem, target: Target) -> str | None:
     if not is_gpu(target):
         return "it needs CUDA tensors"
-    longer = max(problem.rows, problem.n)
-    elements = problem.rows * (longer if problem.mode == "complete" else problem.n)
-    if (longer**2 if ("full_matrices", True) in problem.others else elements) > MAX_ELEMENTS:
+    if _largest_matrix(problem) > MAX_ELEMENTS:
         return "it indexes a matrix with 32 bits"
     return _ITERATES_ON_THE_HOST if target.capturing and problem.op in _ITERATIVE else None
 
@@ -145,6 +143,14 @@ def _torch_waits(problem: Problem) -> str | None:
     if problem.op == "cholesky_inverse":
         return "torch waits for the device to check the factor"
     return None
+
+
+def _largest_matrix(problem: Problem) -> int:
+    """The elements of the input, or of a square factor that is larger."""
+    longer = max(problem.rows, problem.n)
+    if ("full_matrices", True) in problem.others:
+        return longer * longer
+    return problem.rows * (longer if problem.mode == "complete" else problem.n)
 
 
 def _is_hermitian(problem: Problem) -> bool:

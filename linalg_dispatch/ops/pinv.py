@@ -100,7 +100,7 @@ def _by_torch(a: Tensor, atol: Tolerance, rtol: Tolerance, hermitian: bool) -> T
     """torch's own has no `info`, and takes the same steps."""
     if spectral.is_matrix(a):
         return _in_steps(routing.by_torch, a, atol, rtol, hermitian)
-    return stock.pinv(a, atol=atol, rtol=rtol, hermitian=hermitian), a.new_zeros(a.shape[:-2], dtype=torch.int32)
+    return spectral.with_info(functools.partial(stock.pinv, atol=atol, rtol=rtol, hermitian=hermitian), a)
 
 
 def _plan(request: Request, error_prefix: str) -> Callable[..., Tensors]:
