@@ -17,6 +17,7 @@ from .ops.eigh import eigh, eigh_ex, eigvalsh, eigvalsh_ex
 from .ops.inverse import inv, inv_ex
 from .ops.lstsq import lstsq
 from .ops.lu import lu_factor, lu_factor_ex, lu_solve
+from .ops.matmul import matmul
 from .ops.pinv import pinv, pinv_ex
 from .ops.qr import qr
 from .ops.singular_norms import cond, matrix_norm, matrix_rank, norm
@@ -46,6 +47,7 @@ __all__ = [
     "lu_factor",
     "lu_factor_ex",
     "lu_solve",
+    "matmul",
     "matrix_norm",
     "matrix_rank",
     "norm",

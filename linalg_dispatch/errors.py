@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 
 _already_said: set[str] = set()
@@ -29,3 +30,11 @@ def warn_once(message: str, topic: str | None = None) -> None:
     if topic not in _already_said:
         _already_said.add(topic)
         warnings.warn(f"linalg_dispatch: {message}", DispatchWarning, stacklevel=2)
+
+
+def warn_the_caller(message: str) -> None:
+    """Of a doubtful result. It names the user's line, so that Python shows it once for each such line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in (__package__, "torch"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, UserWarning, stacklevel=level)

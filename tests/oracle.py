@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 import linalg_dispatch
-from tests.records import HAS_EX_FORM, OPS_WITH_RHS, SPECTRAL_OPS, TESTS
+from tests.records import HAS_EX_FORM, OPS_WITH_RHS, PRODUCTS, SPECTRAL_OPS, TESTS
 from tests.samples import DTYPES, Draw
 
 __all__ = ["DTYPES", "HAS_EX_FORM", "check", "check_values", "inputs", "run"]
@@ -37,7 +37,8 @@ def inputs(
     if poison and TESTS[op].unread:
         arrays[0] = np.where(TESTS[op].unread(n, **options), np.nan, arrays[0])
     if op in OPS_WITH_RHS:
-        arrays.append(draw.normal(*batch, rows, nrhs) if options.get("left", True) else draw.normal(*batch, nrhs, n))
+        height = n if op in PRODUCTS else rows
+        arrays.append(draw.normal(*batch, height, nrhs) if options.get("left", True) else draw.normal(*batch, nrhs, n))
     tensors = [tensor if tensor.dtype == torch.int32 else tensor.to(dtype) for tensor in map(torch.as_tensor, arrays)]
     return tuple(tensor.clone(memory_format=torch.contiguous_format).to(device) for tensor in tensors)
 

@@ -24,7 +24,7 @@ class Composite(Backend):
 
     def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan | None:
         """A step's own check is cheaper than `info`, though its message would not name the user's matrix."""
-        raising = _plan(request, target, request.problem.op)
+        raising = _plan(request, target, "linalg.svd")  # any name that torch has a message for
 
         def run(operands: Tensors, out: Tensors | None) -> Tensors | None:
             try:

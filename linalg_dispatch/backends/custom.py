@@ -1,7 +1,7 @@
 """Our own kernels.
 
 What fits on a multiprocessor takes one launch, on the operands as they lie, and allocates only its outputs. Solves
-stream a larger matrix, and factorisations work through it in blocks.
+stream a larger matrix, and factorisations work through it in blocks, or for a tall one in a tree.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from ..kernels.arguments import MAX_COUNT
 from ..kernels.catalog import KERNELS
 from ..kernels.launching import Launcher
 from .base import Backend, Resizable, Target, WaitingPlan
-from .lapack import blocked
+from .lapack import blocked, tall
 
 _data_ptr = torch.Tensor.data_ptr
 
@@ -36,8 +36,10 @@ class Custom(Backend):
         if max(problem.batch, problem.nrhs) > MAX_COUNT:
             return "it counts matrices and columns in 32 bits"
         spec = choice.spec_for(problem, variant, target.gpu)
-        if not isinstance(spec, str):
+        if not isinstance(spec, str) or _takes_the_tree(problem, target, variant):
             return None
+        if variant == "tree" and problem.op in tall.OPS:
+            return tall.declines(problem, target.gpu)
         has_blocked_route = variant in ("", "blocked") and problem.op in blocked.OPS
         return blocked.declines(problem, target.gpu) if has_blocked_route else spec
 
@@ -47,11 +49,14 @@ class Custom(Backend):
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
         if launcher := _one_launch(request, target, variant):
             return _plans(launcher.prepare(), [layout[:3] for layout in request.outputs], request, launcher.device)[0]
-        return blocked.plan(request, target)
+        return (tall if _takes_the_tree(request.problem, target, variant) else blocked).plan(request, target)
 
     def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan | None:
         if launcher := _one_launch(request, target, variant):
             return _plans(launcher.prepare(), [layout[:3] for layout in request.outputs], request, launcher.device)[1]
+        if _takes_the_tree(request.problem, target, variant):
+            assert target.device is not None
+            return _with_alarm(tall.plan(request, target), target.device)
         return None
 
     def resizable(self, request: Request, target: Target, variant: str = "") -> Resizable | None:
@@ -77,6 +82,25 @@ class Custom(Backend):
             return _plans(launcher.prepare(size, request.batch_shape[0]), layouts, request, launcher.device)
 
         return Resizable(tuple(at for at in range(count) if has_it[at]), plans_for) if has_it[count - 1] else None
+
+
+def _takes_the_tree(problem: Problem, target: Target, variant: str) -> bool:
+    """Where no one launch serves."""
+    assert target.gpu is not None
+    if problem.op not in tall.OPS or tall.declines(problem, target.gpu):
+        return False
+    return variant == "tree" or (not variant and tall.has_branches(problem, target.gpu))
+
+
+def _with_alarm(plan: tall.AlarmedPlan, device: torch.device) -> WaitingPlan:
+    def waiting_plan(operands: Tensors, out: Tensors | None) -> Tensors | None:
+        alarm = _alarm()
+        alarm.word.value = 0
+        outputs = plan(operands, out, alarm.address)
+        launch.wait(device)
+        return None if alarm.word.value else (*outputs[:-1], None)  # type: ignore[arg-type]
+
+    return waiting_plan
 
 
 def _one_launch(request: Request, target: Target, variant: str) -> Launcher | None:

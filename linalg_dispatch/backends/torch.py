@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +15,7 @@ from ..core.stock import stock
 from ..cuda import driver, libraries, precision
 from . import limits, torch_routes
 from .base import Backend, Target, WaitingPlan
-from .lapack import jacobi, plans, results, scaling
+from .lapack import jacobi, plans, rank, results, scaling
 from .lapack.stacks import Staging
 from .lapack.stock_routines import StockRoutines
 
@@ -120,39 +119,42 @@ def _qr(request: Request, call: StockCall) -> Plan:
     return scaled if _squares_its_entries(request.problem) else _as_it_is(request, call)
 
 
-def _lstsq_if_finite(request: Request, call: StockCall) -> WaitingPlan:
-    """For a loss of rank torch raises at some batch sizes, and at others divides by zero in silence."""
-    is_scaled, wide = _squares_its_entries(request.problem), request.problem.rows < request.problem.n
-
-    residuals_shape = request.outputs[1].shape
+def _lstsq_if_sound(request: Request, call: StockCall) -> WaitingPlan:
+    """For a loss of rank torch raises at some batch sizes, and at others says nothing. Nor does it return R, so a few
+    more right-hand sides probe the rank.
+    """
+    problem, residuals_shape = request.problem, request.outputs[1].shape
+    is_scaled, wide, nrhs = _squares_its_entries(problem), problem.rows < problem.n, problem.nrhs
 
     def gels(a: Tensor, b: Tensor) -> Tensors:
-        """Unlike `call`, it spends no launch on `info`."""
-        return stock.lstsq(a, b, driver="gels")[:2]
+        """Also returns whether all went well. Unlike `call`, it spends no launch on `info`."""
+        sides = [each.expand(*request.batch_shape, problem.rows, -1) for each in (b, rank.probes_for(a))]
+        both, residuals = stock.lstsq(a, torch.cat(sides, -1), driver="gels")[:2]
+        x = both[..., :nrhs]
+        return x, residuals[..., :nrhs], rank.is_surely_full(a, both[..., nrhs:]) & x.sum().isfinite()
 
     def scaled(a: Tensor, b: Tensor) -> Tensors:
-        scale = scaling.for_squaring(a.mT if wide else a)
-        down = scale.squeeze(-2) if request.vector else scale.mT
+        scale = scaling.for_squaring(a.mT if wide else a).mT
         if wide:  # scaling the columns would change which solution has the least norm
-            return gels(a * scale.mT, b * down)
-        x, residuals = gels(a * scale, b)
-        return x.mul_(down), residuals
+            return gels(a * scale, b * scale)
+        x, *rest = gels(a * scale.mT, b)
+        return x.mul_(scale), *rest
 
     def run(operands: Tensors, out: Tensors | None) -> Any:
+        a, b = operands
         try:
-            x, residuals = (scaled if is_scaled else gels)(*operands)
+            x, residuals, is_sound = (scaled if is_scaled else gels)(a, b.unsqueeze(-1) if request.vector else b)
         except RuntimeError:
             return None
-        if residuals.shape != residuals_shape:
-            residuals = residuals.reshape(residuals_shape)
-        return (x, residuals, None) if cmath.isfinite(x.sum().item()) else None  # lstsq waits in any case
+        outputs = x.squeeze(-1) if request.vector else x, residuals.reshape(residuals_shape), None
+        return outputs if is_sound else None  # lstsq waits in any case
 
     return run
 
 
 def _lstsq(request: Request, call: StockCall) -> Plan:
     """A call that goes wrong in any way is done again in steps, which give `info`."""
-    attempt = _lstsq_if_finite(request, call)
+    attempt = _lstsq_if_sound(request, call)
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         if outputs := attempt(operands, out):
@@ -190,6 +192,6 @@ _REPAIRS: dict[str, Repair] = {
     "svd": _svd,
     "svdvals": _svdvals,
 }
-_WAITING: dict[str, Repair] = {"lstsq": _lstsq_if_finite}
+_WAITING: dict[str, Repair] = {"lstsq": _lstsq_if_sound}
 
 BACKEND = Torch()

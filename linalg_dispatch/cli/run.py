@@ -24,10 +24,12 @@ from ..tuning import workload
 from .summary import summary
 
 _MOST_KINDS = 10_000
+_TRY_MATMUL = "Products were left to torch. If the program multiplies batches of small matrices, try `run --matmul`."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [-h] [--summary] [--save-trace FILE] (script.py | -m module) [arguments ...]"
+    parser.usage = "%(prog)s [-h] [--matmul] [--summary] [--save-trace FILE] (script.py | -m module) [arguments ...]"
+    parser.add_argument("--matmul", action="store_true", help="also take batched products of small matrices")
     parser.add_argument("--summary", action="store_true", help="print at exit what ran where, and the time saved")
     parser.add_argument("--save-trace", type=Path, metavar="FILE", help="save the shapes that ran, for a sweep to tune")
     parser.add_argument("-m", dest="is_module", action="store_true", help="the program is a module, as for python -m")
@@ -60,10 +62,12 @@ def run(args: argparse.Namespace) -> int:
                 gpu = devices.gpu_of(torch.device("cuda" if torch.cuda.is_initialized() else "cpu"))
                 stand_ins = sum(tuned.launches_without for tuned in list(promotion.known.values()))
                 print(summary(tally.counts(), gpu, cache.compile_seconds, trace_file, stand_ins), file=sys.stderr)
+                if gpu and not args.matmul:
+                    print(_TRY_MATMUL, file=sys.stderr)
 
     # As with `python script.py`, the script's threads and exit handlers outlive its last line.
     atexit.register(finish)
-    accelerate()
+    accelerate(matmul=args.matmul)
     if not args.is_module:
         _run_script(program, arguments)
     elif why_not := _run_module(program, arguments):

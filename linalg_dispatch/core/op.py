@@ -18,6 +18,8 @@ from .shapes import Shape
 # The option by which autograd asks for the outputs whose role is KEPT. It is an op's last, and no user gives it.
 KEEP_FACTORS = "keep_factors"
 
+DOUBTFUL = -1  # the `info` of a matrix whose result stands, but earns its record's `caution`
+
 
 class Batch(enum.Enum):
     """Whose batch shape a tensor has."""
@@ -92,6 +94,7 @@ class Aten(NamedTuple):
 
     name: str
     serve: Callable[..., Any]
+    further: tuple[tuple[str, Callable[..., Any]], ...] = ()  # other operators that come to the same op
 
 
 class Decomposition(NamedTuple):
@@ -130,15 +133,20 @@ class Op:
         measured_as: str = "",
         read_by: tuple[str, ...] = (),
         internal: bool = False,
+        caution: str = "",
+        is_optional: bool = False,
     ) -> None:
         self.name, self.operands, self.options, self.outputs = name, operands, options, outputs
         self.shape_rule, self.by_torch, self.derivative, self.aten = shape_rule, by_torch, derivative, aten
         self.decomposition, self.rectangular, self.internal = decomposition, rectangular, internal
         self.measured_as = measured_as or name  # the op whose timings rank this one
         self.read_by = read_by  # the functions of torch.linalg that are a few more steps on its results
+        self.caution = caution  # the warning for a DOUBTFUL matrix
+        self.is_optional = is_optional  # torch's own is as good, so a call that no kernel of ours takes is handed back
 
         self.has_rhs = operands[-1].batch is Batch.BROADCAST
         self.differentiable = self._places(Role.DIFFERENTIABLE)
+        self.constant = self._places(Role.CONSTANT)
         self.kept = self._places(Role.KEPT)
         self.info_at = next(iter(self._places(Role.INFO)), None)
         names = [tensor.name for tensor in operands] + [tensor.name for tensor in outputs]

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 ITEMSIZE = {"float32": 4, "float64": 8, "complex64": 8, "complex128": 16}
 RANKED_OPTIONS = ("adjoint", "mode")  # those that the table format has a key for
+SMALL_SIDE = 64  # of a product: beyond it, cuBLAS fills its tiles
 
 # Each backend, with the variants that a table may ask for as "backend:variant".
 BACKENDS: dict[str, tuple[str, ...]] = {
-    "custom": ("packed", "spread", "streamed", "blocked"),
+    "custom": ("packed", "spread", "streamed", "blocked", "tree"),
     "cublas_batched": (),
     "cusolver_batched": (),
     "triangular": (),
@@ -78,6 +79,13 @@ class Problem(NamedTuple):
             if values[name] != usual.get(name, False):
                 words.append(name if values[name] is True else f"{name}={values[name]}")
         return " ".join(words)
+
+
+def is_small_product(rows: int, inner: int, columns: int) -> bool:
+    """One of its three sizes may be long."""
+    if rows > SMALL_SIDE:
+        return inner <= SMALL_SIDE and columns <= SMALL_SIDE
+    return inner <= SMALL_SIDE or columns <= SMALL_SIDE
 
 
 class Candidate(NamedTuple):

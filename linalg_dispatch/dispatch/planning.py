@@ -10,11 +10,11 @@ import torch
 from ..backends import get_backend
 from ..backends.base import Resizable, Target, WaitingPlan
 from ..core import torch_private
-from ..core.op import RECORDS
+from ..core.op import DOUBTFUL, RECORDS, Op
 from ..core.problem import TORCH, Candidate, Problem
 from ..core.request import Plan, Request, Tensors
 from ..cuda import devices
-from ..errors import BackendUnavailable, NoBackendError, warn_once
+from ..errors import BackendUnavailable, NoBackendError, warn_once, warn_the_caller
 from .scopes import Call, record, traces
 from .selection import candidates, torch_can_stand_in, veto
 
@@ -42,6 +42,17 @@ def make_resizer(request: Request, device: torch.device, pin: Candidate | None, 
     except BackendUnavailable:
         return None  # make_plan meets it too, and falls back
     return resizable and Resizer(resizable, request, target, first, pin, error_prefix)
+
+
+def why_not_ours(problem: Problem, device: torch.device, pin: Candidate | None) -> str | None:
+    """Why torch would run the problem, or None. A pinned backend that cannot serve it yields to torch too."""
+    target = Target(device, devices.gpu_of(device))
+    reasons: Reasons = {}
+    for candidate in candidates(problem, target, pin):
+        if not (reason := veto(candidate, problem, target, pin is not None)):
+            return _why_torch(pin, reasons) if candidate == TORCH and pin is None else None
+        reasons[candidate] = reason
+    return _why_torch(None, reasons)
 
 
 class Resizer:
@@ -97,6 +108,17 @@ def raise_on_failure(info: torch.Tensor, error_prefix: str) -> None:
             raise
         # lu_factor alone raises a bare RuntimeError in torch. LinAlgError is one too, so both kinds of handler work.
         raise torch.linalg.LinAlgError(str(error)) from None
+
+
+def judge(record: Op, info: torch.Tensor, error_prefix: str) -> None:
+    """Raise for a matrix that failed, and warn of one that is in doubt."""
+    info = info.cpu()
+    if record.caution and (doubted := (info.reshape(-1) == DOUBTFUL).nonzero()).numel():
+        raise_on_failure(info.clamp(min=0), error_prefix)
+        which = f"(Batch element {doubted[0].item()}): " if info.ndim else ""
+        warn_the_caller(f"{error_prefix}: {which}{record.caution}")
+    else:
+        raise_on_failure(info, error_prefix)
 
 
 def _select(
@@ -173,7 +195,7 @@ def _checked(
         outputs = waiting(operands, out) if waiting else None
         if outputs is None:
             outputs = (full_plan or make_full_plan())(operands, None)
-            raise_on_failure(outputs[info_at], error_prefix)
+            judge(RECORDS[problem.op], outputs[info_at], error_prefix)
         return outputs
 
     return run

@@ -5,9 +5,11 @@ from __future__ import annotations
 from .. import tables
 from ..backends import get_backend, limits
 from ..backends.base import Target
+from ..core.op import RECORDS
 from ..core.problem import BACKENDS, TORCH, Candidate, Problem
 
 _EVERY_BACKEND = tuple(Candidate(name) for name in BACKENDS)
+_OURS_FIRST = (Candidate("custom"), Candidate("composite"), TORCH)
 
 
 def candidates(problem: Problem, target: Target, pin: Candidate | None) -> tuple[Candidate, ...]:
@@ -16,7 +18,11 @@ def candidates(problem: Problem, target: Target, pin: Candidate | None) -> tuple
         return (pin,)
     if target.gpu is None:
         return (TORCH,)
-    return tables.lookup(target.gpu, problem).candidates + _EVERY_BACKEND
+    record = RECORDS[problem.op]
+    if not record.internal:
+        return tables.lookup(target.gpu, problem).candidates + _EVERY_BACKEND
+    # An internal op borrows a table, if its record names one. Else our own routes go first.
+    return tables.lookup(target.gpu, problem._replace(op=record.measured_as, others=())).candidates + _OURS_FIRST
 
 
 def torch_can_stand_in(problem: Problem, target: Target, pin: Candidate | None) -> bool:

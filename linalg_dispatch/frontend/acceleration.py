@@ -21,14 +21,14 @@ from ..errors import NoBackendError
 
 
 class _Switch:
-    """The overrides for one kind of device.
+    """The overrides for one kind of device: those of the optional ops, or those of all the others.
 
     Removing a kernel while another thread is inside it crashes the process, so they are installed once and for all,
     and a counter turns them on. It is global because autograd runs backward passes on threads of its own.
     """
 
-    def __init__(self, dispatch_key: str) -> None:
-        self.dispatch_key = dispatch_key
+    def __init__(self, dispatch_key: str, optional: bool = False) -> None:
+        self.dispatch_key, self._optional = dispatch_key, optional
         self.users = 0
         self._library: torch.library.Library | None = None
         self._lock = threading.Lock()
@@ -54,7 +54,9 @@ class _Switch:
         self._library = torch.library.Library("aten", "IMPL")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
-            for name, serve in dict(op.aten for op in OPS.values() if op.aten).items():  # ops may share one
+            atens = [op.aten for op in OPS.values() if op.aten and op.is_optional == self._optional]
+            served = dict(pair for aten in atens for pair in (aten[:2], *aten.further))  # ops may share one
+            for name, serve in served.items():
                 original = torch.library.get_kernel(f"aten::{name}", self.dispatch_key)
                 self._library.impl(name, self._kernel(serve, original), self.dispatch_key, with_keyset=True)
 
@@ -76,31 +78,40 @@ class _Switch:
 
 
 SWITCHES = {"cuda": _Switch("CUDA"), "cpu": _Switch("CPU")}
+OPTIONAL_SWITCHES = {"cuda": _Switch("CUDA", optional=True), "cpu": _Switch("CPU", optional=True)}
 
 
 class Acceleration:
     """On from its creation until the end of a `with` block, if it is used in one.
 
-    The CPU switch is for tests, which run this very code without a GPU.
+    The CPU switches are for tests, which run this very code without a GPU.
     """
 
-    def __init__(self, device_type: str = "cuda") -> None:
-        self._switch = SWITCHES[device_type]
-        self._switch.acquire()
+    def __init__(self, device_type: str = "cuda", optional: bool = False) -> None:
+        self._switches = [SWITCHES[device_type], *[OPTIONAL_SWITCHES[device_type]] * optional]
+        self._acquire()
         self._entered = False
 
     def __enter__(self) -> None:
         if self._entered:  # only the first block can take over from the call that created this
-            self._switch.acquire()
+            self._acquire()
         self._entered = True
 
     def __exit__(self, *exception: object) -> None:
-        self._switch.release()
+        for switch in self._switches:
+            switch.release()
+
+    def _acquire(self) -> None:
+        for switch in self._switches:
+            switch.acquire()
 
 
-def accelerate() -> Acceleration:
+def accelerate(*, matmul: bool = False) -> Acceleration:
     """Send torch's own linear algebra on CUDA tensors through the dispatcher, in every thread.
 
     Use it as `with accelerate():`, or call it once to leave it on. It nests, and without a GPU it does nothing.
+
+    With `matmul`, batched products come too, which pays where many are of small matrices. Every other batched product
+    then costs the host a few microseconds more.
     """
-    return Acceleration()
+    return Acceleration(optional=bool(matmul))

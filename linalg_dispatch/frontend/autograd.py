@@ -18,9 +18,7 @@ from ..errors import NoBackendError
 from . import routing
 from .batching import Batching
 from .forward_call import ForwardCall
-from .routing import Route
-
-WATCHED = "a dispatch mode or a tracer expects torch's own ops"
+from .routing import WATCHED, Route
 
 
 class Job(NamedTuple):
@@ -45,11 +43,12 @@ class Formulas(NamedTuple):
     jvp: Callable[..., Sequence[Any]]
     saved: tuple[int, ...]
     differentiable: tuple[int, ...]
+    constant: tuple[int, ...]
 
     @classmethod
     def of(cls, op: Op) -> Formulas:
         assert op.derivative is not None
-        return cls(op.derivative.vjp, op.derivative.jvp, op.saved, op.differentiable)
+        return cls(op.derivative.vjp, op.derivative.jvp, op.saved, op.differentiable, op.constant)
 
 
 class _Opaque:
@@ -69,6 +68,8 @@ def route(job: Job, operands: Tensors, watched: bool) -> Route:
         return routing.to_torch(op, request)
     if record.derivative is None:
         return routing.to_torch(op, "only torch has its derivatives", request)
+    if reason := routing.why_hand_back(request, operands[0].device, job.pin, watched):
+        return routing.to_torch(op, reason, request)
     if torch_private.transforms_active():
         opaque = _Opaque(job)
         return lambda operands, _: None if torch_private.is_functionalizing() else _Transformed.apply(opaque, *operands)
@@ -123,6 +124,8 @@ def save(
     saved = [tensors[at] for at in formulas.saved]
     ctx.save_for_backward(*saved, *factors)
     ctx.set_materialize_grads(False)
+    if formulas.constant:
+        ctx.mark_non_differentiable(*[outputs[at] for at in formulas.constant])
     # A hook may give saved blanks memory of their own, and a recomputation may save blanks where this run has factors.
     ctx.formulas, ctx.call, ctx.has_factors, ctx.outputs = formulas, call, not _are_blank(factors), len(outputs)
     return saved
@@ -130,13 +133,14 @@ def save(
 
 def gradients(ctx: Any, saved: Tensors, grads: Sequence[Any], needs: Sequence[bool], final: bool) -> Sequence[Any]:
     """One gradient an operand. `final` says that nothing will differentiate or vmap this computation."""
-    vjp, _, places, differentiable = ctx.formulas
+    vjp, _, places, differentiable, _ = ctx.formulas
     grads = [grads[at] for at in differentiable]
     if all(grad is None for grad in grads):
         return (None,) * len(needs)
     saved, factors = saved[: len(places)], saved[len(places) :]
     usable = final and ctx.has_factors and not _are_blank(factors)  # factors carry no derivative of their own
-    return vjp(ctx.call._replace(needs_matrix=needs[0], final=final, factors=factors if usable else ()), *saved, *grads)
+    call = ctx.call._replace(needs_matrix=needs[0], needs_rhs=needs[-1], final=final, factors=factors if usable else ())
+    return vjp(call, *saved, *grads)
 
 
 class _Recorded(torch.autograd.Function):

@@ -121,7 +121,7 @@ def _choose_route(
     compile_mode.waits()  # a mistyped value is to show on any machine, and not only on the one with the GPU
     grad_enabled, dual, transformed, watched = _ambient_state()
     if torch.jit.is_tracing() or (watched and transformed):
-        return routing.to_torch(op, autograd.WATCHED)
+        return routing.to_torch(op, routing.WATCHED)
     if not (out is None or isinstance(out, (tuple, list))):
         return routing.to_torch(op, "this `out` is not served")
     if type(operands[0]) not in routing.SERVED_TYPES:
@@ -138,5 +138,5 @@ def _choose_route(
             return routing.to_torch(op, "`out` comes with a derivative")
         return autograd.route(autograd.Job(apply, op, options, error_prefix, pin), operands, watched)
     if watched:
-        return routing.to_torch(op, autograd.WATCHED)
+        return routing.to_torch(op, routing.WATCHED)
     return routing.route(op, operands, options, None if out is None else tuple(out), error_prefix, pin)

@@ -19,10 +19,18 @@ class ForwardCall(NamedTuple):
     by_columns: bool  # the matrix's layout: autograd copies a gradient that comes in another
     vector: bool
     needs_matrix: bool = True  # whether the matrix wants a gradient
+    needs_rhs: bool = True  # and the last operand
     final: bool = False  # nothing will differentiate or vmap the formula, so it may overwrite its temporaries
     factors: Tensors = ()  # the op's kept outputs, if there are any and the formula is final
 
     @classmethod
     def of(cls, run: Callable[..., Tensors], matrix: Tensor, options: Options, vector: bool) -> ForwardCall:
-        by_columns = bool(matrix.stride(-2) == 1 and matrix.stride(-1) != 1)
-        return cls(run, options, tuple(matrix.shape[:-2]), by_columns, vector)
+        return cls(run, options, tuple(matrix.shape[:-2]), _is_by_columns(matrix), vector)
+
+    def with_matrix(self, operand: Tensor) -> ForwardCall:
+        """As if another operand were the matrix."""
+        return self._replace(batch_shape=tuple(operand.shape[:-2]), by_columns=_is_by_columns(operand))
+
+
+def _is_by_columns(matrix: Tensor) -> bool:
+    return bool(matrix.stride(-2) == 1 and matrix.stride(-1) != 1)

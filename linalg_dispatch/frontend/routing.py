@@ -21,6 +21,7 @@ Route = Callable[[Tensors, Tensors | None], Tensors | None]  # None: the caller 
 
 SERVED_TYPES = (torch.Tensor, torch.nn.Parameter)
 NOT_DENSE = "the operands are not dense tensors of torch's own class on one device"
+WATCHED = "a dispatch mode or a tracer expects torch's own ops"
 
 
 def run(op: str, operands: Tensors, options: Options, error_prefix: str = "") -> Tensors | None:
@@ -79,6 +80,8 @@ def route(
     device = operands[0].device
     if devices.gpu_of(device) is None and (pin is None or pin.backend == "torch"):
         return to_torch(op, "the tensors are not on an NVIDIA GPU under Linux", request)
+    if reason := why_hand_back(request, device, pin):
+        return to_torch(op, reason, request)
     if out is None:
         if resizer := planning.make_resizer(request, device, pin, error_prefix):
             cache.remember(key, operands, resizer, resizer.batched)
@@ -87,6 +90,15 @@ def route(
     if len(out) == len(request.outputs) - bool(error_prefix):  # a form that raises has no `info`
         found = out_argument.route(request, out, lambda fitted: planning.make_plan(fitted, device, pin, error_prefix))
     return found or to_torch(op, "this `out` is not served", request)
+
+
+def why_hand_back(request: Request, device: torch.device, pin: Candidate | None, watched: bool = False) -> str | None:
+    """For an optional op: why torch is to get the call as it was made, or None."""
+    if not RECORDS[request.problem.op].is_optional:
+        return None
+    if not request.batch_shape and pin is None:
+        return "it is no batch"
+    return WATCHED if watched else planning.why_not_ours(request.problem, device, pin)
 
 
 def are_dense(tensors: Tensors) -> bool:
@@ -128,5 +140,5 @@ def by_torch(op: str, operands: Tensors, options: Options, error_prefix: str = "
     found = RECORDS[op]
     outputs = tuple(found.by_torch(*operands, *options))
     if error_prefix and found.info_at is not None:
-        planning.raise_on_failure(outputs[found.info_at], error_prefix)
+        planning.judge(found, outputs[found.info_at], error_prefix)
     return outputs

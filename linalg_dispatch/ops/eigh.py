@@ -124,5 +124,6 @@ register(
         by_torch=_by_torch(stock.eigvalsh),
         derivative=Derivative(_values_vjp, _values_jvp, saved=("A",)),
         aten=_ATEN,
+        measured_as="eigh",
     )
 )

@@ -2,91 +2,82 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ..core.op import Aten, Op, Output, Shapes, register
-from ..core.request import DTYPE_NAMES, Layout, Tensors, column_major, row_major
-from ..core.shapes import broadcast, is_vector
+from ..core import torch_private
+from ..core.op import Aten, Op, Output, register
+from ..core.request import DTYPE_NAMES, Tensors
 from ..core.stock import stock
 from ..core.torch_private import empty_beside
+from ..frontend import routing
 from ..frontend.calling import decline, dispatch, or_else
 from ..frontend.out_argument import copy_into
-from ..frontend.routing import run
-from . import parts
+from . import least_norm, lstsq_derivatives, parts, spectral
 from .parts import INFO, MATRIX, RIGHT_HAND_SIDE, return_types
-from .tall_lstsq import BY_CHUNKS
 
-_OTHER_DRIVER = 'only the driver "gels" is served'
+_RANK_LOSS = (
+    'the matrix does not have full rank to working precision, so the solution of the driver "gels" is unreliable. '
+    'Pass driver="gelsd" for the solution of least norm.'
+)
 
 
 @or_else(stock.lstsq)
 def lstsq(input: Tensor, b: Tensor, rcond: float | None = None, *, driver: str | None = None, out: Any = None) -> Any:
-    """`torch.linalg.lstsq` as on CUDA, where the only driver is "gels": A must have full rank.
+    """`torch.linalg.lstsq`. On a GPU the default driver is "gels", for which A must have full rank.
 
-    Waits for the device, and raises if R has a zero on its diagonal. Under graph capture it cannot wait, and the
-    solution for such a matrix is not finite.
+    It waits for the device, raises if R has a zero on its diagonal, and warns if R is singular to working precision.
+    Under graph capture it can do neither. "gelsd", "gelss" and "gelsy" give the solution of least norm at any rank.
     """
-    if not _is_gels(input, driver):
-        return decline("lstsq", _OTHER_DRIVER)
-    if not (isinstance(rcond, (float, int, type(None))) and _can_copy_into(out, input)):
+    if not (isinstance(rcond, (float, int, type(None))) and _can_copy_into(out, input, b)):
         return decline("lstsq", "this `rcond` or `out` is not served")
-    if (outputs := dispatch("lstsq", (input, b), (), None, _error_prefix(input))) is None:
+    if (results := _solve(_dispatch, input, b, rcond, driver)) is None:
         return None
-    results = _results(outputs)
     return return_types.linalg_lstsq(results if out is None else copy_into(out, results))
 
 
+def _dispatch(op: str, operands: Tensors, options: tuple[Any, ...], error_prefix: str) -> Tensors | None:
+    return dispatch(op, operands, options, None, error_prefix)
+
+
 def _in_aten(a: Tensor, b: Tensor, rcond: float | None = None, *, driver: str | None = None) -> Tensors | None:
-    outputs = run("lstsq", (a, b), (), _error_prefix(a)) if _is_gels(a, driver) else decline("lstsq", _OTHER_DRIVER)
-    return outputs and _results(outputs)
+    return _solve(routing.run, a, b, rcond, driver)
 
 
-def _results(outputs: Tensors) -> Tensors:
-    """With the rank and the singular values, which "gels" leaves empty."""
-    solution, residuals = outputs[:2]
-    return solution, residuals, empty_beside(solution, torch.int64), empty_beside(solution, residuals.dtype)
+def _solve(
+    run: Callable[..., Tensors | None], a: Tensor, b: Tensor, rcond: float | None, driver: Any
+) -> Tensors | None:
+    """On the CPU torch has all the drivers, and its default is "gelsy": a different function."""
+    if not isinstance(a, Tensor) or not (driver == "gels" or parts.is_on_gpu(a)):
+        return decline("lstsq", 'off a GPU, only the driver "gels" is served')
+    driver = driver.lower() if isinstance(driver, str) else driver
+    if driver is None or driver == "gels":
+        if (outputs := run("lstsq", (a, b), (), "" if parts.is_capturing(a) else "torch.linalg.lstsq")) is None:
+            return None
+        solution, residuals = outputs[:2]
+        return solution, residuals, empty_beside(solution, torch.int64), empty_beside(solution, residuals.dtype)
+    if driver not in least_norm.DRIVERS or not spectral.is_matrix(a):
+        return decline("lstsq", "this driver or matrix is not served")
+    options = (least_norm.cutoff(a, rcond, driver),)
+    outputs = run("least_norm", (a, b), options, "" if parts.is_capturing(a) else spectral.SVD)
+    return outputs and least_norm.results(outputs, a, driver)
 
 
-def _is_gels(a: Tensor, driver: str | None) -> bool:
-    """On the CPU torch's default driver is "gelsy", which reveals rank: a different function."""
-    if not isinstance(a, Tensor) or driver is not None:
-        return isinstance(a, Tensor) and driver == "gels"
-    return parts.is_on_gpu(a)
-
-
-def _can_copy_into(out: Any, a: Tensor) -> bool:
+def _can_copy_into(out: Any, a: Tensor, b: Tensor) -> bool:
     """Any other `out` is for torch to judge: it casts some dtypes, and refuses the rest."""
     if out is None:
         return True
-    if torch.compiler.is_compiling() or a.dtype not in DTYPE_NAMES:
+    if torch.compiler.is_compiling() or not isinstance(a, Tensor) or a.dtype not in DTYPE_NAMES:
+        return False
+    if spectral.is_recorded(a) or spectral.is_recorded(b) or torch_private.is_transformed():
         return False
     if not isinstance(out, (tuple, list)) or any(type(target) is not Tensor or target.requires_grad for target in out):
         return False
     real = a.dtype.to_real()
     return [(t.dtype, t.device) for t in out] == [(dtype, a.device) for dtype in (a.dtype, real, torch.int64, real)]
-
-
-def _error_prefix(a: Tensor) -> str:
-    return "" if parts.is_capturing(a) else "torch.linalg.lstsq"
-
-
-def _shapes(a: Layout, b: Layout) -> Shapes | None:
-    vector = is_vector(a.shape, b.shape)
-    b_shape = (*b.shape, 1) if vector else b.shape
-    rows, n = a.shape[-2:]
-    if a.dtype != b.dtype or not 0 <= len(a.shape) - len(b.shape) <= 1 or b_shape[-2] != rows:
-        return None
-    if (batch := broadcast(a.shape[:-2], b_shape[:-2])) is None:
-        return None
-    nrhs = b_shape[-1]
-    # torch returns the top of LAPACK's work array, which is as long as A's longer side.
-    strides = column_major((*batch, max(rows, n), nrhs), a.dtype).strides
-    x = Layout((*batch, n), strides[:-1], a.dtype) if vector else Layout((*batch, n, nrhs), strides, a.dtype)
-    residuals = row_major((*batch, nrhs) if rows > n else (0,), a.dtype.to_real())
-    return Shapes((x, residuals, parts.info_layout(a)), batch, nrhs, vector, parts.is_shared(a, batch))
 
 
 def _by_torch(a: Tensor, b: Tensor) -> Tensors:
@@ -100,11 +91,11 @@ register(
         "lstsq",
         operands=(MATRIX, RIGHT_HAND_SIDE._replace(may_be_vector=True)),
         outputs=(Output("X"), Output("residuals", rank=1), INFO),
-        shape_rule=_shapes,
+        shape_rule=parts.least_squares,
         by_torch=_by_torch,
-        derivative=None,
+        derivative=lstsq_derivatives.derivative(lstsq_derivatives.by_qr),
         aten=Aten("linalg_lstsq", _in_aten),
-        decomposition=BY_CHUNKS,
         rectangular=True,
+        caution=_RANK_LOSS,
     )
 )

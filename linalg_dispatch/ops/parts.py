@@ -11,7 +11,7 @@ from torch import Tensor
 from ..core import torch_private
 from ..core.op import KEEP_FACTORS, Batch, Operand, Option, Output, Role, Shapes
 from ..core.request import Layout, Tensors, column_major, row_major
-from ..core.shapes import Shape, broadcast
+from ..core.shapes import Shape, broadcast, is_vector
 from ..cuda import devices
 
 return_types: Any = torch.return_types  # torch's stubs omit these classes
@@ -45,6 +45,23 @@ def system(a: Layout, b: Layout, left: bool, by_rows: bool = False, vector: bool
     # For a batch of vectors too, torch swaps the strides of the last two dimensions.
     x = (row_major if by_rows else column_major)(batch + b.shape[-1 if vector else -2 :], b.dtype)
     return Shapes((x,), batch, shape[-1 if left else -2], vector, is_shared(a, batch))
+
+
+def least_squares(a: Layout, b: Layout) -> Shapes | None:
+    """The outputs are X, the residuals and `info`."""
+    vector = is_vector(a.shape, b.shape)
+    b_shape = (*b.shape, 1) if vector else b.shape
+    rows, n = a.shape[-2:]
+    if a.dtype != b.dtype or not 0 <= len(a.shape) - len(b.shape) <= 1 or b_shape[-2] != rows:
+        return None
+    if (batch := broadcast(a.shape[:-2], b_shape[:-2])) is None:
+        return None
+    nrhs = b_shape[-1]
+    # torch returns the top of LAPACK's work array, which is as long as A's longer side.
+    strides = column_major((*batch, max(rows, n), nrhs), a.dtype).strides
+    x = Layout((*batch, n), strides[:-1], a.dtype) if vector else Layout((*batch, n, nrhs), strides, a.dtype)
+    residuals = row_major((*batch, nrhs) if rows > n else (0,), a.dtype.to_real())
+    return Shapes((x, residuals, info_layout(a)), batch, nrhs, vector, is_shared(a, batch))
 
 
 def is_shared(a: Layout, batch: Shape) -> bool:

@@ -147,5 +147,6 @@ register(
         aten=Aten("linalg_pinv.atol_rtol_tensor", _in_aten),
         decomposition=Decomposition(lambda problem: None, _plan),
         rectangular=True,
+        measured_as="svd",
     )
 )

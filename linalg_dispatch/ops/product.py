@@ -16,11 +16,12 @@ from torch import Tensor
 
 from ..core import torch_private
 from ..core.op import Derivative, Op, Option, Output, Shapes, register
+from ..core.problem import is_small_product
 from ..core.request import Layout, Tensors, column_major, row_major
 from ..core.shapes import broadcast
 from ..cuda import precision
 from ..frontend.forward_call import ForwardCall
-from .parts import MATRIX, RIGHT_HAND_SIDE
+from .parts import MATRIX, RIGHT_HAND_SIDE, is_on_gpu
 
 # Whether each is an upper triangle, and whether it lacks the diagonal.
 _TRIANGLES = {
@@ -30,6 +31,7 @@ _TRIANGLES = {
     "strictly_upper": (True, True),
 }
 PARTS = ("whole", *_TRIANGLES, "hermitian")  # the last mirrors the lower triangle
+PLAIN = (False, False, 1.0, "whole", False)  # the options for A B
 
 WIDER = {torch.float32: torch.float64, torch.complex64: torch.complex128}
 
@@ -54,9 +56,9 @@ def part_of(matrix: Tensor, part: str, in_place: bool = False) -> Tensor:
     return matrix.triu(int(strict)) if upper else matrix.tril(-int(strict))
 
 
-def multiply(run: Callable[..., Tensors], a: Tensor, b: Tensor) -> Tensor:
+def multiply(run: Callable[..., Tensors], a: Tensor, b: Tensor, by_columns: bool = False) -> Tensor:
     """For a step of a decomposition: `a @ b` as the op, at full precision. `run` takes an op, operands and options."""
-    return run("product", (a, b), (False, False, 1.0, "whole", False))[0]
+    return run("product", (a, b), (*PLAIN[:-1], by_columns))[0]
 
 
 # For formulas.
@@ -64,7 +66,8 @@ def multiply(run: Callable[..., Tensors], a: Tensor, b: Tensor) -> Tensor:
 
 def product(call: ForwardCall, a: Tensor, b: Tensor, scale: float = 1.0, by_columns: bool = False) -> Tensor:
     """`scale * a @ b`, whatever the TF32 and autocast settings, in row-major order unless `by_columns`."""
-    if _risks_tf32(a):  # torch would also use it in the product's own derivative, and in a compiled graph
+    # torch would also use TF32 in the product's own derivative, and in a compiled graph.
+    if _risks_tf32(a) or (is_small_product(a.shape[-2], *b.shape[-2:]) and is_on_gpu(a)):
         return call.run("product", (a, b), (False, False, scale, "whole", by_columns))[0]
     return _multiplied(a, b, scale, by_columns)
 
@@ -93,6 +96,14 @@ def summed_product(call: ForwardCall, a: Tensor, b: Tensor, scale: float, part: 
     a = a.expand(*batch, *a.shape[-2:]).permute(*kept, rank, *summed, rank + 1).reshape(*batch_shape, -1, inner)
     b = b.expand(*batch, *b.shape[-2:]).permute(*kept, *summed, rank, rank + 1).reshape(*batch_shape, inner, -1)
     return part_of(product(call, a, b, scale, call.by_columns), part, call.final)
+
+
+def gradient_for(call: ForwardCall, operand: Tensor, a: Tensor, b: Tensor, adjoints: tuple[bool, bool]) -> Tensor:
+    """A product, in the layout and the batch shape of any operand."""
+    call = call.with_matrix(operand)
+    if broadcast(tuple(a.shape[:-2]), tuple(b.shape[:-2])) == call.batch_shape:
+        return fused_product(call, a, b, adjoints)
+    return summed_product(call, *_turned(a, b, *adjoints), 1.0, "whole")
 
 
 def _turned(a: Tensor, b: Tensor, adjoint_first: bool, adjoint_second: bool) -> tuple[Tensor, Tensor]:
@@ -124,7 +135,7 @@ def _multiplied(a: Tensor, b: Tensor, scale: float, by_columns: bool) -> Tensor:
 # The op.
 
 
-def _shapes(
+def shapes(
     a: Layout, b: Layout, adjoint_first: bool, adjoint_second: bool, scale: float, part: str, by_columns: bool
 ) -> Shapes | None:
     if a.dtype != b.dtype or len(b.shape) < 2 or (batch := broadcast(a.shape[:-2], b.shape[:-2])) is None:
@@ -179,11 +190,12 @@ register(
             Option("by_columns", False),
         ),
         outputs=(Output("C"),),
-        shape_rule=_shapes,
+        shape_rule=shapes,
         by_torch=_by_torch,
         derivative=Derivative(_vjp, _jvp, saved=("A", "B")),
         aten=None,
         rectangular=True,
+        measured_as="matmul",
         internal=True,
     )
 )

@@ -93,7 +93,7 @@ class Bench:
             request = record.request([layout_of(operand) for operand in operands], record.options_of(problem))
             assert not isinstance(request, str)
             plan = planning.make_plan(request, self.device, candidate, "")
-            if candidate.variant in ("blocked", ""):
+            if candidate.variant in ("blocked", "tree", ""):
                 plan(tuple(operands), None)
             return True
         return False

@@ -33,6 +33,7 @@ SIZES = _cells((*_SMALL, *_LARGE), (*_SMALL, *(math.sqrt(a * b) for a, b in iter
 _COLUMNS = (*(2**k for k in range(13)), 2**14, 2**17)
 COLUMNS = _cells(_COLUMNS, _COLUMNS)
 COLUMNS_OF_RECTANGLES = _cells((1, 4, 16, 1024), (1, 4, 16, 256))  # fewer, since the fit has rows to go through too
+COLUMNS_OF_PRODUCTS = _cells((1, 4, 8, 16, 32, 64, 1024), (1, 4, 8, 16, 32, 64, 512))
 
 BATCHES = _cells((*(2**k for k in range(20)), UNBOUNDED), (1, 2, 4, *(0.8 * 2**k for k in range(3, 21))))
 ANY = (Cell(Range(), 1),)  # for a size that an op does not have

@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 import math
 import random
+from typing import Any
 
 from ..core.op import OPS, Op
-from ..core.problem import Problem
+from ..core.problem import SMALL_SIDE, Problem
 from ..measure.work import bytes_moved, effort
 from ..tables.schema import UNBOUNDED, Range
-from .forms import only_substitutes, top_batch, usual_problem, with_other_options
+from .forms import multiplies, only_substitutes, top_batch, usual_problem, with_other_options
 from .grid import SIZES, Filters, Line
 
 _BATCHES_A_LINE = 3  # they share their kernels
@@ -43,6 +44,8 @@ def draw_lines(count: int, filters: Filters, seed: int) -> list[Line]:
 def _problem(rng: random.Random, op: Op, filters: Filters) -> Problem:
     """At its smallest batch."""
     span = Range(min(max(filters.n.low, 2), filters.n.high), filters.n.high)
+    if multiplies(op):
+        return _product(rng, op.problem(1, 1, 1, rng.choice(filters.dtypes)), span)
     n = _size(rng, span, _PAST_THE_GRID.low)
     if only_substitutes(op) and rng.random() < 0.08 and span.covers(_PAST_THE_GRID):
         n = _size(rng, _PAST_THE_GRID)
@@ -58,6 +61,15 @@ def _problem(rng: random.Random, op: Op, filters: Filters) -> Problem:
         problem = problem._replace(nrhs=nrhs, shared=shared, batch=1 + shared)
     others = list(with_other_options(problem))
     return rng.choice(others) if others and rng.random() < 0.4 else problem
+
+
+def _product(rng: random.Random, kind: Problem, span: Range) -> Problem:
+    n, small, long = _size(rng, span, SMALL_SIDE), Range(1, SMALL_SIDE), Range(SMALL_SIDE + 1, _MOST_WIDTH)
+    rows, nrhs = rng.choice((n, _size(rng, small))), rng.choice((1, n, _size(rng, small)))
+    sizes: dict[str, Any] = {"rows": rows, "n": n, "nrhs": nrhs}
+    if rng.random() < 0.3:
+        sizes[rng.choice(("rows", "nrhs", "n")[: 2 + span.covers(long)])] = _size(rng, long)
+    return kind._replace(**sizes)
 
 
 def _load(problem: Problem) -> float:

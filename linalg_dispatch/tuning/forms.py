@@ -19,7 +19,7 @@ _MOST_MATRICES = 2**20
 
 def usual_rows(op: Op, n: int) -> int:
     """A system that need not be square is mostly overdetermined."""
-    return 2 * n if op.rectangular and op.has_rhs else n
+    return 2 * n if op.rectangular and op.has_rhs and not multiplies(op) else n
 
 
 def usual_problem(op: Op, dtype: str, n: int) -> Problem:
@@ -33,7 +33,12 @@ def is_usual(problem: Problem) -> bool:
 
 def only_substitutes(op: Op) -> bool:
     """A solve that cannot fail is given its factors. So it costs little, and all of that for its columns."""
-    return op.has_rhs and op.info_at is None
+    return op.has_rhs and op.info_at is None and not op.rectangular
+
+
+def multiplies(op: Op) -> bool:
+    """What takes any matrix and columns, and cannot fail, is a product. It is measured only where it is small."""
+    return op.has_rhs and op.info_at is None and op.rectangular
 
 
 def with_other_options(problem: Problem) -> Iterator[Problem]:

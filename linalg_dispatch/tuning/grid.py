@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..core.op import OPS, Op
-from ..core.problem import ITEMSIZE, Problem
+from ..core.problem import ITEMSIZE, SMALL_SIDE, Problem
 from ..measure.work import bytes_moved, effort
 from ..tables.schema import UNBOUNDED, Range
-from .forms import FEW_COLUMNS, only_substitutes, top_batch, usual_problem, with_other_options
+from .forms import FEW_COLUMNS, multiplies, only_substitutes, top_batch, usual_problem, with_other_options
 
 COARSE = (8, 32, 128, 256, 1024)
 FINE = (4, 16, 64, 512, 2048)
@@ -124,6 +124,19 @@ def _wide(op: Op, usual: Problem) -> list[Problem]:
     return [tall._replace(n=tall.rows, rows=tall.n) for tall in _tall(op, usual) if tall.rows <= 2**14]
 
 
+def _square_products(op: Op, usual: Problem) -> list[Problem]:
+    return [usual._replace(nrhs=nrhs) for nrhs in (1, usual.n, SMALL_SIDE)]
+
+
+def _long_products(op: Op, usual: Problem) -> list[Problem]:
+    """With each of the three sizes long in turn."""
+    narrow = [usual._replace(nrhs=nrhs) for nrhs in (1, usual.n)]
+    long = [
+        p._replace(rows=rows, n=n) for p in narrow for side in (256, 2**14) for rows, n in ((side, p.n), (p.n, side))
+    ]
+    return [*long, usual._replace(nrhs=1024)]
+
+
 class _Part(NamedTuple):
     """Each of the forms at each of the sizes. The size of a wide matrix is its number of rows."""
 
@@ -135,13 +148,15 @@ class _Part(NamedTuple):
 
 _F32, _F64, _COMPLEX = ("float32",), ("float64",), ("complex64", "complex128")
 _BASIC = (_usual, _square_rhs)
+_PRODUCTS = (_square_products, _long_products)  # a product has these forms alone, and no other op has them
 _SHORT_SIDES = (4, 16, 64, 256, 1024)
 
 _QUICK = {
-    "float32": [_Part(_F32, COARSE, (*_BASIC, _shared))],
+    "float32": [_Part(_F32, COARSE, (*_BASIC, _shared)), _Part(_F32, COARSE[:2], _PRODUCTS[:1])],
     "the other dtypes": [
         _Part(_F64 + _COMPLEX, COARSE[:4], (_usual,)),
         _Part(_F64 + _COMPLEX, COARSE[4:], (_usual,), Range(1, 16)),
+        _Part(_F64 + _COMPLEX, COARSE[:2], _PRODUCTS[:1]),
     ],
 }
 _FULL = {
@@ -159,6 +174,10 @@ _FULL = {
         _Part(_F32, _SHORT_SIDES[:3], (_tall_with_columns, _tall_with_options)),
         _Part(_F32, (4, 32, 256), (_wide,)),
         _Part(_F32, COARSE, (_most_columns,)),
+    ],
+    "products": [
+        _Part(_F32 + _F64 + _COMPLEX, (8, 32), _PRODUCTS[:1]),
+        _Part(_F32 + _F64 + _COMPLEX, _SHORT_SIDES[:3], _PRODUCTS),
     ],
     "float64": [
         _Part(_F64, COARSE, (*_BASIC, _few_columns, _many_columns, _shared)),
@@ -219,6 +238,8 @@ def _lines(part: _Part, filters: Filters) -> Iterator[Line]:
     sizes = _within(part.sizes, filters.n) if _usual in part.forms and part.batch == Range() else part.sizes
     dtypes = [dtype for dtype in part.dtypes if dtype in filters.dtypes]
     for dtype, n, name, form in itertools.product(dtypes, sizes, filters.measured_ops, part.forms):
+        if multiplies(OPS[name]) != (form in _PRODUCTS):
+            continue
         for problem in form(OPS[name], usual_problem(OPS[name], dtype, n)):
             is_named = problem.n in (filters.n.low, filters.n.high)
             if filters.n.holds(problem.n) and (is_named or effort(problem.at_batch(1)) <= _MOST_EFFORT):

@@ -21,7 +21,7 @@ from ..tables.measurements import Measurement
 from ..tables.schema import OURS, choices_of
 from . import cells
 from .curves import curves_of
-from .forms import FEW_COLUMNS, usual_problem, usual_rows
+from .forms import FEW_COLUMNS, multiplies, usual_problem, usual_rows
 from .interpolation import as_a_power, between, blend, cautiously, in_proportion, is_known, or_else
 
 _OFF_THE_GRID = 1.05  # torch's head start: a cell is judged at one problem, and stands for many
@@ -78,6 +78,7 @@ class _Sheets:
         self._cautiously = cautiously(torch.tensor([candidate.backend in OURS for candidate in self.candidates]))
         n, rows, nrhs = (max(getattr(p, key) for p in self._curves) for key in ("n", "rows", "nrhs"))
         columns = cells.COLUMNS_OF_RECTANGLES if op.rectangular else cells.up_to(cells.COLUMNS, nrhs)
+        columns = cells.COLUMNS_OF_PRODUCTS if multiplies(op) else columns
         self.axes = {
             "n": cells.up_to(cells.SIZES, n),
             "rows": cells.up_to(cells.SIZES, rows) if op.rectangular else cells.ANY,

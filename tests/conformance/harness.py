@@ -17,6 +17,7 @@ import torch
 
 import linalg_dispatch as ld
 from linalg_dispatch.backends import get_backend
+from linalg_dispatch.core.op import RECORDS
 from linalg_dispatch.core.problem import BACKENDS, Candidate
 from linalg_dispatch.dispatch import planning
 from linalg_dispatch.errors import NoBackendError
@@ -78,6 +79,8 @@ def on_route(route):
         if route == AUTO or not vetoes or vetoes[-1] is None:
             raise
         pytest.skip(" ".join(str(error).split()))
+    if route != AUTO and vetoes and vetoes[-1] and all(RECORDS[call.op].is_optional for call in calls):
+        pytest.skip(vetoes[-1])  # such an op is handed back, where the others raise
     if route != AUTO:
         backends = {call.backend for call in outermost(calls)}
         assert backends <= {Candidate.parse(route).backend}, f"{route} was pinned: {calls}"

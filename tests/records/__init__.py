@@ -16,6 +16,7 @@ TESTS = {record.op: record for family in _FAMILIES for record in getattr(family,
 OPS = tuple(sorted(library.OPS))
 OPS_WITH_RHS = tuple(op for op in OPS if library.OPS[op].has_rhs)
 RECTANGULAR_OPS = tuple(op for op in OPS if library.OPS[op].rectangular)
+PRODUCTS = tuple(op for op in OPS if library.OPS[op].is_optional)  # B has as many rows as A has columns
 HAS_EX_FORM = tuple(op for op in OPS if hasattr(torch.linalg, f"{op}_ex"))
 SPECTRAL_OPS = tuple(op for op in OPS if f"{op}_ex" in ld.__all__ and op not in HAS_EX_FORM)  # torch has no such twin
 ON_OUR_KERNELS = tuple(op for op in OPS if op in TESTS and "custom" in TESTS[op].served_by)

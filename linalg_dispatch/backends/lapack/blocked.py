@@ -1,21 +1,17 @@
-"""The routines on our own kernels, for matrices too large for one: a panel at a time, with cuBLAS's matrix products.
-
-A routine works out its launches once for a layout, as a schedule, and then only replays them at new addresses.
-"""
+"""The routines on our own kernels, for matrices too large for one: a panel at a time, with cuBLAS's products."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from ...core.problem import Gpu, Problem
-from ...core.request import DTYPE_NAMES, Layout, Plan, Request, layout_of
-from ...cuda import gemm, launch
-from ...cuda.launch import Launch
+from ...core.request import DTYPE_NAMES, Plan, Request, layout_of
+from ...cuda import gemm
 from ...kernels import choice
 from ...kernels.arguments import MAX_COUNT, Panel, address
 from ...kernels.cholesky import panels as cholesky_panels
@@ -26,32 +22,12 @@ from ...kernels.spec import KernelSpec
 from ..base import Target
 from . import plans
 from .routines import Routines, set_identity
-from .stacks import transposed
+from .schedule import Part, Schedule, Step
 
 _SMALLEST = 32
 _MOST_TALL_STEPS = 1024
 _ON_LU = ("lu_factor", "solve", "inv", "det", "slogdet")
 _CHOLESKY_WIDTHS = (128, 64, 32)
-
-
-class Part(NamedTuple):
-    """A piece of one of a routine's stacks."""
-
-    stack: int  # which
-    layout: Layout
-    offset: int = 0  # bytes
-
-    def cut(self, *ranges: tuple[int, int]) -> Part:
-        """The first and the end index along each dimension after the batch."""
-        shape = (self.layout.shape[0], *(end - first for first, end in ranges))
-        skipped = sum(first * stride for (first, _), stride in zip(ranges, self.layout.strides[1:], strict=True))
-        return Part(self.stack, self.layout._replace(shape=shape), self.offset + skipped * self.layout.dtype.itemsize)
-
-    def conj(self) -> Part:
-        return self._replace(layout=self.layout._replace(conj=not self.layout.conj))
-
-
-Step = tuple[Launcher | Launch, Sequence[Part]]
 
 
 def declines(problem: Problem, gpu: Gpu) -> str | None:
@@ -124,7 +100,7 @@ class Blocked(Routines):
 
     def __init__(self, device: torch.device, gpu: Gpu) -> None:
         self.device, self.gpu = device, gpu
-        self._schedule = functools.cache(lambda make, parts, options: self._prepared(list(make(*parts, *options))))
+        self._schedule = functools.cache(lambda make, parts, options: Schedule(make(*parts, *options), device, gpu))
 
     def getrf(self, a: Tensor, pivots: Tensor | None, info: Tensor) -> None:
         count, rows, n = a.shape
@@ -152,21 +128,19 @@ class Blocked(Routines):
         self._run(self._ormqr, (a, tau, b), adjoint, False)
 
     def trsm(self, a: Tensor, b: Tensor, upper: bool, unit: bool = False) -> None:
-        self._run(self._trsm, (a, b), upper, unit)
+        self._run(self.substituting, (a, b), upper, unit)
 
     def getrs(self, lu: Tensor, pivots: Tensor, b: Tensor, transpose: bool) -> None:
         self._run(self._getrs, (lu.conj() if transpose else lu, pivots, b), transpose)
 
+    def rank_loss(self, r: Tensor) -> Tensor:
+        info = r.new_empty(r.shape[0], dtype=torch.int32)
+        self._run(self.judging, (r, r.new_ones((*r.shape[:2], 1)), info))
+        return info
+
     def _run(self, make: Callable[..., Iterator[Step]], stacks: tuple[Tensor, ...], *options: bool) -> None:
         parts = tuple(Part(at, layout_of(stack)) for at, stack in enumerate(stacks))
-        starts = [stack.data_ptr() for stack in stacks]
-        for run, pieces in self._schedule(make, parts, options):
-            run(*[starts[piece.stack] + piece.offset for piece in pieces], 0)
-
-    def _prepared(self, steps: list[Step]) -> list[tuple[Launch, Sequence[Part]]]:
-        programs = [step.program for step, _ in steps if isinstance(step, Launcher)]
-        launch.load_side_by_side(programs, self.device, self.gpu)
-        return [(step.prepare() if isinstance(step, Launcher) else step, parts) for step, parts in steps]
+        self._schedule(make, parts, options).run(stacks)
 
     # The schedules.
 
@@ -204,13 +178,13 @@ class Blocked(Routines):
             yield self._op("cholesky", (corner,), (corner, info), start=start)
             if end < n:  # X L^H = B is conj(L) X^T = B^T
                 below = a.cut((end, n), (start, end))
-                turned = below._replace(layout=transposed(below.layout))
+                turned = below.transposed()
                 yield self._op("solve_triangular", (corner.conj(), turned), (turned,), nrhs=n - end)
 
     def _potri(self, factor: Part, identity: Part, z: Part, inverse: Part, upper: bool) -> Iterator[Step]:
         """Z = L^-H, then Z Z^H."""
         _, n, _ = shape = z.layout.shape
-        triangle = factor if upper else factor._replace(layout=transposed(factor.layout)).conj()
+        triangle = factor if upper else factor.transposed().conj()
         identities = identity._replace(layout=identity.layout._replace(shape=shape, strides=(0, 1, n)))
         yield self._op("solve_triangular", (triangle, identities), (z,), nrhs=n, upper=True)
         spec = cholesky_panels.triangle_product(DTYPE_NAMES[z.layout.dtype])
@@ -232,8 +206,13 @@ class Blocked(Routines):
         for start in starts if adjoint else reversed(starts):
             yield self._reflect(a, tau, start, b.cut((start, rows), (start if from_identity else 0, columns)), adjoint)
 
-    def _trsm(self, a: Part, b: Part, upper: bool, unit: bool) -> Iterator[Step]:
+    def substituting(self, a: Part, b: Part, upper: bool, unit: bool) -> Iterator[Step]:
         yield self._op("solve_triangular", (a, b), (b,), nrhs=b.layout.shape[2], upper=upper, unitriangular=unit)
+
+    def judging(self, r: Part, ones: Part, info: Part) -> Iterator[Step]:
+        n = r.layout.shape[1]
+        yield from self.substituting(r, ones, True, False)
+        yield self._kernel(qr_panels.rank_loss(n), (r, ones, info), (n, n, 0))
 
     def _getrs(self, lu: Part, pivots: Part, b: Part, adjoint: bool) -> Iterator[Step]:
         yield self._op("lu_solve", (lu, pivots, b), (b,), nrhs=b.layout.shape[2], adjoint=adjoint)

@@ -228,7 +228,8 @@ def _lstsq(staging: Staging, routines: Routines) -> Plan:
             residuals = staging.conform(1, b.narrow(down, n, rows - n).abs().square_().sum(down, request.vector))
         else:
             residuals = staging.unused(1)
-        return staging.conform(0, b.narrow(down, 0, n)), residuals, staging.conform(2, results.rank_loss(a))
+        info = routines.rank_loss(stack[:, : min(rows, n)]).view(staging.batch)
+        return staging.conform(0, b.narrow(down, 0, n)), residuals, staging.conform(2, info)
 
     return run
 

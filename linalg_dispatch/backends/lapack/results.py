@@ -59,14 +59,3 @@ def report_nan(factor: Tensor, info: Tensor) -> None:
     """LAPACK's Cholesky fails at the first NaN on the diagonal; cuSOLVER's carries on and reports success."""
     found, position = factor.diagonal(0, -2, -1).isnan().max(-1)
     info.addcmul_(position.add_(1), found > info)  # where `info` is 0, in few launches: one matrix is bound by them
-
-
-def rank_loss(r: Tensor) -> Tensor:
-    """The `info` of least squares: the first zero on R's diagonal."""
-    return _first_true(r.diagonal(0, -2, -1) == 0)
-
-
-def _first_true(flags: Tensor) -> Tensor:
-    """In the manner of `info`: the position along the last dimension counted from 1, or 0 if there is none."""
-    found, position = flags.max(-1)
-    return position.int().add_(1).mul_(found)

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ...core.stock import stock
 from ...cuda import gemm
+from . import rank
 
 # `potri` multiplies a strip of columns at a time. More strips skip more zeros, and wider ones keep cuBLAS busy.
 _STRIPS, _NARROWEST_STRIP, _WIDEST_STRIP = 4, 256, 2048
@@ -94,6 +95,12 @@ class Routines:
         self.geqrf(a, tau)
         self.ormqr(a, tau, b, adjoint=True)
         self.trsm(a[:, :n], b[:, :n], upper=True)
+
+    def rank_loss(self, r: Tensor) -> Tensor:
+        """The `info` of least squares, from the square R."""
+        probe = r.new_ones((*r.shape[:2], 1))
+        self.trsm(r, probe, upper=True)
+        return rank.info_of(r, probe)
 
 
 def set_identity(stack: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ The classes here do their reasoning once, at plan time.
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 from collections.abc import Callable, Iterator
 
@@ -67,6 +68,22 @@ def same_memory(first: Layout, second: Layout) -> bool:
 def transposed(layout: Layout) -> Layout:
     (*batch, rows, columns), (*steps, down, across) = layout.shape, layout.strides
     return layout._replace(shape=(*batch, columns, rows), strides=(*steps, across, down))
+
+
+def batch_stride(sizes: Shape, strides: Shape) -> int | None:
+    """The one stride that steps through all those batch dimensions, if there is one."""
+    dims = [(size, stride) for size, stride in zip(sizes, strides, strict=False) if size > 1]
+    if any(outer != size * inner for (_, outer), (size, inner) in itertools.pairwise(dims)):
+        return None
+    return dims[-1][1] if dims else 0
+
+
+def as_stack(layout: Layout) -> Layout | None:
+    """The matrices as a stack in any order, unless they are unevenly spaced or have a lazy bit."""
+    batch = layout.shape[:-2]
+    if layout.conj or layout.neg or (stride := batch_stride(batch, layout.strides)) is None:
+        return None
+    return Layout((math.prod(batch), *layout.shape[-2:]), (stride, *layout.strides[-2:]), layout.dtype)
 
 
 class Work:
@@ -153,11 +170,10 @@ class Staging:
         """The first operand as a stack to read, which may be lazily conjugated. Copied only if its strides force it."""
         a = self.request.operands[0]
         n = a.shape[-1]
-        dims = [(size, stride) for size, stride in zip(self.batch, a.strides, strict=False) if size > 1]
-        evenly_spaced = all(dims[i - 1][1] == dims[i][0] * dims[i][1] for i in range(1, len(dims)))
+        step = batch_stride(self.batch, a.strides)
         ordered = is_column_major(*a[:2]) or (either_order and is_column_major(*transposed(a)[:2]))
-        if evenly_spaced and ordered and not a.neg and n * max(a.strides[-2:]) <= limits.MAX_ELEMENTS:
-            shape, strides = (self.count, n, n), (dims[-1][1] if dims else 0, *a.strides[-2:])
+        if step is not None and ordered and not a.neg and n * max(a.strides[-2:]) <= limits.MAX_ELEMENTS:
+            shape, strides = (self.count, n, n), (step, *a.strides[-2:])
             return lambda tensor: tensor.as_strided(shape, strides)
         distinct, work = self.distinct(a), self.matrices(n, n)
 

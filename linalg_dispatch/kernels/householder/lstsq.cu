@@ -1,5 +1,6 @@
 // lstsq, as LAPACK's gels: least squares for a tall matrix, and the solution of least norm for a wide one.
 #include "householder/householder.cuh"
+#include "householder/rank.cuh"
 #include "substitution/substitution.cuh"
 
 enum Slot { A, B, X, RESIDUALS, INFO };
@@ -41,6 +42,21 @@ INLINE void least_norm(const Team& team, const Factors& factors, Chunk& chunk) {
   chunk.store<X>();
 }
 
+// The team's last warp does this, since a few right-hand sides leave it idle.
+INLINE void report_rank(const Team& team, const Factors& factors) {
+  Columns<N, 1> probe{team, 0};
+  probe.fill([](int, int) { return T{1}; });
+  probe.substitute<N, false, false>(factors.packed);
+  Real growth = 0;
+#pragma unroll
+  for (int r = 0; r < local_rows(N); ++r) {
+    const int k = team.row_at(r);
+    if (has_row<N>(team, r)) growth += growth_of(column_size(factors.packed, k), factors.packed(k, k), probe.x[r][0]);
+  }
+  const int info = rank_info(first_zero<N>(team, [&](int k) { return factors.packed(k, k); }), Team::sum(growth));
+  if (team.has_matrix && team.rank == Team::SIZE - 1) report_info<INFO>(team.arguments, team.matrix, info);
+}
+
 KERNEL lstsq(const Arguments arguments) {
   wait_for_previous_kernel();
   const Team team{arguments};
@@ -48,7 +64,7 @@ KERNEL lstsq(const Arguments arguments) {
 
   const Factors factors{team};
   factors.factor<A>();
-  team.report<INFO>(first_zero<N>(team, [&](int k) { return factors.packed(k, k); }));
+  if (blockIdx.y == 0 && team.warp_has_column(Team::COLUMNS - 1)) report_rank(team, factors);
   for_each_chunk<M, config::RHS_TILE>(team, arguments.columns, [&](Chunk& chunk) {
     if constexpr (config::WIDE) least_norm(team, factors, chunk);
     else least_squares(team, factors, chunk);

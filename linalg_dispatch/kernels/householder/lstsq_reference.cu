@@ -1,5 +1,6 @@
 // The reference kernel of lstsq.cu.
 #include "householder/householder_reference.cuh"
+#include "householder/rank.cuh"
 #include "substitution/substitution_reference.cuh"
 
 enum Slot { A, B, X, RESIDUALS, INFO };
@@ -19,6 +20,22 @@ INLINE void store_residuals(const Call& call, const Reflections& reflections, co
   }
 }
 
+// `probe` is scratch. Ends with a barrier.
+INLINE int judge_rank(const Reflections& reflections, Work r, int n, Work probe) {
+  for_each_index(n, [&](int k) { probe(k, 0) = T{1}; });
+  __syncthreads();
+  substitute(r.view(), n, false, false, probe, 1);
+  Real growth = 0;
+  reflections.for_each_row(0, [&](int k) {
+    if (k < n && reflections.column == 0) growth += growth_of(column_size(r, k), r(k, k), probe(k, 0));
+  });
+  int first_zero = 0;
+#pragma unroll 1
+  for (int k = n - 1; k >= 0; --k) first_zero = is_zero(r(k, k)) ? k + 1 : first_zero;
+  __syncthreads();
+  return rank_info(first_zero, reflections.sum(growth));
+}
+
 KERNEL lstsq_reference(const Call call) {
   wait_for_previous_kernel();
   constexpr bool WIDE = config::WIDE;
@@ -30,10 +47,7 @@ KERNEL lstsq_reference(const Call call) {
 
   load_matrix(a, view_of<A>(call), m, n, reflections.height);
   reflections.factor(a, m, n, tau);
-  int info = 0;
-#pragma unroll 1
-  for (int k = n - 1; k >= 0; --k) info = is_zero(a(k, k)) ? k + 1 : info;
-  report<INFO>(call, info);
+  report<INFO>(call, judge_rank(reflections, a, n, x));
 
   // X = R^-1 Q^H B, or for a wide matrix X = Q R^-H B.
   for_each_chunk(call, x, call.columns, [&](const Columns& chunk) {

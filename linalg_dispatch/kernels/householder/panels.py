@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 
 from ...core.problem import ITEMSIZE, Gpu
-from ..arguments import MATRIX, PIVOTS
+from ..arguments import MATRIX, PIVOTS, SCALAR
 from ..panels import NARROWEST, PANEL_BYTES, WIDEST, height_class
 from ..reference import Room, matrix_bytes, with_reference
 from ..spec import FOLDER, KernelSpec, team_constants
 from ..team_choice import Work
-from ..teams import Team, block_of, tile_elements
+from ..teams import Team, block_of, ceil_div, tile_elements
 from .teams import HOUSEHOLDER
 
 _TEAM = Team(32, 8)  # a warp holds whole columns, and may have 255 registers a thread
@@ -41,6 +41,13 @@ def apply(rows: int, width: int, dtype: str, adjoint: bool, gpu: Gpu) -> KernelS
     spec = _reflecting("qr_apply", height, width, dtype, adjoint)
     room = Room(height * _TEAM.columns, 0, _TEAM.columns, matrix_bytes(height, 1, ITEMSIZE[dtype]))
     return with_reference(spec, ("M", "N", "ADJOINT", "TEAM_ROWS"), room, gpu)
+
+
+def rank_loss(n: int) -> KernelSpec:
+    """It takes R, the solution of R y = 1 and `info`."""
+    warps, constants = min(ceil_div(n, 4), 32), (("THREADS", 1024), ("MIN_BLOCKS", 1))
+    source, views = FOLDER / "householder/rank_loss.cu", (MATRIX, MATRIX, SCALAR)
+    return KernelSpec(source, constants, views, 32 * warps, 1, 1, 12 * warps, settings=(("UNUSED", 0),))
 
 
 def _reflecting(name: str, height: int, width: int, dtype: str, adjoint: bool) -> KernelSpec:

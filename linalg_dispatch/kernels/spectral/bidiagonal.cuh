@@ -2,6 +2,7 @@
 // then the implicit QR iteration of Golub and Kahan. U and V are products of reflections and rotations, so they are
 // orthonormal whatever the rank.
 #pragma once
+#include "spectral/conquer.cuh"
 #include "spectral/iteration.cuh"
 #include "spectral/reflections.cuh"
 #include "spectral/transfer.cuh"
@@ -70,6 +71,7 @@ INLINE void sweep_without_shift(Band band, Span span, Logs logs) {
 struct Decomposition {
   const int m, n;
   const Slab u, v;  // Without `config::VECTORS`, u holds only the matrix, and v one reflector at a time.
+  const MergeRoom room;
   const Band band;
   const Rotations logs;
   const Interleaved<T> left_tau, right_tau;
@@ -80,7 +82,8 @@ struct Decomposition {
 
   INLINE Decomposition(Crew& crew, const View& a, int m, int n, int u_columns)
       : m(m), n(n), u(crew.take_slab(m, u_columns)), v(crew.take_slab(n, config::VECTORS ? n : 1)),
-        band(crew.take<BandRow>(n + 1)), logs(crew.take<Rotation>(config::VECTORS ? 4 * n : 0)),
+        room(crew, config::DIVIDES ? n : 0),
+        band(crew.take<BandRow>(n + 1)), logs(crew.take<Rotation>(config::VECTORS && !config::DIVIDES ? 4 * n : 0)),
         left_tau(crew.take<T>(n)), right_tau(crew.take<T>(n)), scratch(crew.take<Real>(n)), spans(crew.take<Span>(2)),
         order(crew.take<int>(n)) {
     outcome = load_scaled(crew, u, a, m, n, crew.call.STORED, scratch);
@@ -89,7 +92,8 @@ struct Decomposition {
       multiply_out(crew, u, left_tau, n, u_columns, 0);
       multiply_out(crew, v, right_tau, n, n, 1);
     }
-    outcome.failed |= !iterate(crew);
+    if constexpr (config::DIVIDES) outcome.failed |= !conquer_bidiagonal(crew, room, band, n, u, v);
+    else outcome.failed |= !iterate(crew);
     sort(crew, n, order, [&](int j) { return -fabs(band[j].diagonal); });
   }
 

@@ -43,7 +43,7 @@ struct Crew {
   Arena arena;  // Take slabs first, and then wider types before narrower ones. specs.py mirrors the sizes.
 
   INLINE explicit Crew(const Call& call) : call(call) {
-    const int worker = static_cast<int>(threadIdx.x) - 32;
+    const int worker = static_cast<int>(threadIdx.x) - (config::DIVIDES ? 0 : 32);
     place = worker < 0 ? threadIdx.x : worker / call.TEAM;
     matrix = blockIdx.x * call.MATRICES + place;
     const bool has_matrix = place < call.MATRICES && matrix < call.matrices;
@@ -79,6 +79,9 @@ struct Crew {
 
   template <class E>
   INLINE Interleaved<E> take(int count) { return {arena.take<E>(count * call.MATRICES) + place, call.MATRICES}; }
+
+  template <class E>
+  INLINE E* take_own(int count) { return arena.take<E>(count * call.MATRICES) + count * place; }
 
   template <int SLOT>
   INLINE View view() const { return view_of<SLOT>(call, matrix); }

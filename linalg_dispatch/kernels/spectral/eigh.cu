@@ -1,5 +1,6 @@
 // Eigenvalues of a Hermitian matrix, and with `config::VECTORS` its eigenvectors: Householder reduction to a real
 // tridiagonal matrix, then the implicit QR iteration.
+#include "spectral/conquer.cuh"
 #include "spectral/iteration.cuh"
 #include "spectral/reflections.cuh"
 #include "spectral/transfer.cuh"
@@ -75,8 +76,9 @@ KERNEL eigh(const Call call) {
   const int n = call.width;
   Crew crew(call);
   const Slab a = crew.take_slab(n, n + 1);
+  const MergeRoom room(crew, config::DIVIDES ? n : 0);
   const Band band = crew.take<BandRow>(n + 1);
-  const Rotations logs = crew.take<Rotation>(config::VECTORS ? 2 * n : 0);
+  const Rotations logs = crew.take<Rotation>(config::VECTORS && !config::DIVIDES ? 2 * n : 0);
   const auto tau = crew.take<T>(n);
   const auto sizes = crew.take<Real>(n);
   const auto spans = crew.take<Span>(2);
@@ -89,7 +91,8 @@ KERNEL eigh(const Call call) {
   const auto apply = [&](Span span, int log) {
     crew.share(0, a.packets, [&](int p) { rotate_rows(a, p, logs.from(log * n), span); });
   };
-  outcome.failed |= !diagonalize(crew, band, n, spans, sweep, apply);
+  if constexpr (config::DIVIDES) outcome.failed |= !conquer_tridiagonal(crew, room, band, n, a);
+  else outcome.failed |= !diagonalize(crew, band, n, spans, sweep, apply);
 
   sort(crew, n, order, [&](int j) { return band[j].diagonal; });
   store_values<VALUES>(crew, n, outcome, [&](int j) { return band[order[j]].diagonal; });

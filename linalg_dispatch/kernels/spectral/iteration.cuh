@@ -1,27 +1,9 @@
 // The implicit QR iteration, for a real tridiagonal or bidiagonal matrix. A sweep chases a bulge down the band by plane
 // rotations. The chaser logs them, and its team applies them to the vectors while it is already on the next sweep.
 #pragma once
-#include "spectral/crew.cuh"
-#include "spectral/range.cuh"
+#include "spectral/band.cuh"
 
-struct alignas(2 * sizeof(Real)) BandRow {
-  Real diagonal, beside;  // the second couples this row to the next
-};
-using Band = Interleaved<BandRow>;  // it has a row to spare, which a sweep may read ahead
-
-// It takes neighbouring columns x and y to c x + s y and c y - s x.
-struct alignas(2 * sizeof(Real)) Rotation {
-  Real c, s;
-};
 using Rotations = Interleaved<Rotation>;
-
-// The rotation that takes (f, g) to (length, 0).
-INLINE Rotation rotation_for(Real f, Real g, Real& length) {
-  const Real squares = fma(f, f, g * g), inverse = inverse_root(squares);
-  const bool is_sound = squares >= LEAST_SQUARES;
-  length = is_sound ? squares * inverse : f;
-  return {is_sound ? f * inverse : 1, is_sound ? g * inverse : 0};
-}
 
 // For the symmetric matrix [a + 2 half_gap, b; b, a]: a less Wilkinson's shift, the eigenvalue that is nearer to a.
 // Callers add it to differences. The shift itself would round to a in a tight cluster, and the iteration stall.

@@ -19,3 +19,11 @@ INLINE Real inverse_root(Real x) {
   if constexpr (IS_SINGLE) return fma(seed * Real{0.5}, error, seed);
   else return fma(seed * error, fma(error, Real{0.375}, Real{0.5}), seed);
 }
+
+constexpr Real BEYOND_ALL = IS_SINGLE ? 0x1p127 : 0x1p1023;
+
+// 1 / x for an x of moderate size that is not zero, to an ulp. For a float that is a single instruction.
+INLINE Real quick_reciprocal(Real x) {
+  const Real seed = rough_reciprocal(x), error = fma(-x, seed, Real{1});
+  return IS_SINGLE ? seed : fma(seed, fma(error, error, error), seed);
+}

@@ -24,6 +24,7 @@ class _Needs(NamedTuple):
     """Of one matrix."""
 
     shared_bytes: int
+    dividing_bytes: int
     columns: int  # each is a worker's task in the reduction
     packets: int  # of rows; each is a task in the iteration
 
@@ -40,12 +41,16 @@ def _needs(p: Problem, slabs: list[tuple[int, int]], vectors: bool) -> _Needs:
     in_slabs = sum((each | 1) * (columns + 1) | 1 for each, (_, columns) in zip(packets, slabs, strict=True))
     a_side = n * itemsize + vectors * 2 * n * 2 * real  # the reflectors' factors, and two logs of rotations
     band, scratch, spans_and_order = (n + 1) * 2 * real, n * real, 16 + 4 * n
-    return _Needs(in_slabs * _PACKET_BYTES + len(slabs) * a_side + band + scratch + spans_and_order, n, sum(packets))
+    total = in_slabs * _PACKET_BYTES + len(slabs) * a_side + band + scratch + spans_and_order
+    return _Needs(total, total - len(slabs) * vectors * 4 * n * real + 8 * n * real, n, sum(packets))
 
 
 def team_and_matrices(needs: _Needs, variant: str, gpu: Gpu) -> tuple[int, int]:
     """A spread team has a worker for each task. A packed one has fewer, and its block more matrices for the chasers."""
-    tasks = max(needs.columns, needs.packets) if variant == "spread" else max(needs.columns / 2, needs.packets)
+    if variant == "spread":
+        team = min(max(needs.columns, needs.packets // 2), _MOST_WORKERS)
+        return team, max(1, min(64 // team, gpu.shared_memory // _BLOCKS_A_MULTIPROCESSOR // needs.shared_bytes))
+    tasks = max(needs.columns / 2, needs.packets)
     team = min(power_of_two(tasks), _MOST_WORKERS)
     workers = max(team, 32) if variant == "spread" else _MOST_WORKERS
     fitting = gpu.shared_memory // _BLOCKS_A_MULTIPROCESSOR // needs.shared_bytes
@@ -55,13 +60,18 @@ def team_and_matrices(needs: _Needs, variant: str, gpu: Gpu) -> tuple[int, int]:
 def _spec(
     name: str, outputs: tuple[View, ...], needs: _Needs, vectors: bool, settings: Constants, variant: str, gpu: Gpu
 ) -> KernelSpec:
+    divides = variant == "spread"
+    if divides:
+        needs = needs._replace(shared_bytes=needs.dividing_bytes)
+    chasers = 0 if divides else _CHASERS
     team, matrices = team_and_matrices(needs, variant, gpu)
-    constants = {"VECTORS": vectors, "THREADS": _CHASERS + _MOST_WORKERS, "MIN_BLOCKS": _BLOCKS_A_MULTIPROCESSOR}
+    constants = {"VECTORS": vectors, "DIVIDES": divides, "THREADS": chasers + _MOST_WORKERS}
+    constants["MIN_BLOCKS"] = _BLOCKS_A_MULTIPROCESSOR
     return KernelSpec(
         FOLDER / f"spectral/{name}.cu",
         tuple(constants.items()),
         (MATRIX, *outputs, SCALAR),
-        threads=_CHASERS + 32 * ceil_div(team * matrices, 32),
+        threads=chasers + 32 * ceil_div(team * matrices, 32),
         matrices=matrices,
         chunk=1,
         shared_bytes=matrices * needs.shared_bytes,

@@ -1,0 +1,197 @@
+// Divide and conquer, from the bottom up. The band starts as pieces of one column. Each level merges neighbouring pieces
+// in pairs, by a secular equation, and multiplies the vectors by its eigenvectors. Worker j keeps column j throughout.
+//
+// The eigenvectors of a merge are never stored: an entry costs one reciprocal, and is made anew wherever it is needed.
+// So the matrix and its vectors are all that takes much shared memory.
+#pragma once
+#include "spectral/band.cuh"
+#include "spectral/secular.cuh"
+
+// The top and bottom entries of a piece's own eigenvector, which are all that the next merge needs of it.
+struct alignas(2 * sizeof(Real)) Ends {
+  Real top, bottom;
+};
+
+// A matrix's shared memory for merging, with an entry of each array for each column.
+struct MergeRoom {
+  Pole* poles;
+  Ends* ends;
+  Real *keys, *offsets;
+
+  INLINE MergeRoom(Crew& crew, int n)
+      : poles(crew.take_own<Pole>(n)), ends(crew.take_own<Ends>(n)), keys(crew.take_own<Real>(n)),
+        offsets(crew.take_own<Real>(n)) {}
+};
+
+INLINE int levels_for(int n) { return 32 - __clz(n - 1); }
+
+// The two pieces that a worker's column is merged in. Level l leaves 2^l pieces, as equal as can be.
+struct Pair {
+  int low = 0, middle = 0, end = 0;
+
+  INLINE Pair(int column, int n, int level) {
+    if (column >= n) return;
+    const int piece = (((column + 1) << level) - 1) / n;
+    low = piece * n >> level, middle = (2 * piece + 1) * n >> (level + 1), end = (piece + 1) * n >> level;
+  }
+
+  INLINE bool merges() const { return low < middle && middle < end; }
+
+  // What a column's ends are in the merged piece, before it is mixed with the others.
+  INLINE Ends widened(int column, Ends ends) const {
+    return !merges() ? ends : column < middle ? Ends{ends.top, 0} : Ends{0, ends.bottom};
+  }
+};
+
+// Takes a merge to the scale of its coupling, and back. Its tolerances are thus local, and spare small blocks.
+struct MergeScale {
+  Real factor;
+  bool couples;
+
+  INLINE explicit MergeScale(Real coupling) : factor(normalizer(coupling)), couples(fabs(coupling) * factor >= 1) {}
+
+  INLINE Real up(Real x) const { return x * factor * UNIT; }
+  INLINE Real down(Real x) const { return x * (1 / UNIT) * inverse_of_power_of_two(factor); }
+
+  // Whether a column with that value, coupled so strongly to the rest, takes part. If not, it stays as it is.
+  INLINE bool counts(Real strength, Real value) const {
+    return couples && fabs(up(strength)) > EPS / 2 * fmax(UNIT, fabs(up(value)));
+  }
+};
+
+// What a worker brings to a merge.
+struct Entrant {
+  bool counts;
+  Real key;  // sorts the poles
+  Real at, weight;
+  Real sign;  // of its entry in the vector of rank one
+  Ends ends;
+};
+
+// One worker's part in one merge. The whole block constructs it together.
+template <bool SQUARED>
+struct Merge {
+  using Equation = Secular<SQUARED>;
+
+  const Crew& crew;
+  const MergeRoom& room;
+  const bool counts;
+  Equation equation;
+  int rank = 0;  // of the worker's pole, and so of its root
+  Root root{};
+  bool converged = true;
+  Real found = 0;  // the root itself
+
+  // `total` is the sum of the pair's weights. Ends with a barrier.
+  INLINE Merge(const Crew& crew, const MergeRoom& room, Pair pair, const Entrant& own, Real total)
+      : crew(crew), room(room), counts(own.counts), equation{room.poles + pair.low, 0} {
+    sort_poles(pair, own);
+    Real* const offsets = room.offsets + pair.low;
+    const bool is_alone = equation.count == 1;
+    if (counts) {
+      if (is_alone) root = {0, own.weight};
+      else converged = equation.solve(rank, total, root);
+      const Real origin = equation.poles[root.origin].at;
+      found = SQUARED ? fma(origin, origin, fma(Real(root.origin), Equation::TIE, root.offset)) : origin + root.offset;
+      if (is_alone) root.offset = 1;  // Its vector is then exactly 1 or -1, as a diagonal matrix should have it.
+      offsets[rank] = root.offset;
+      room.ends[crew.lane] = own.ends;
+    }
+    __syncthreads();
+    if (counts) {
+      Pole& pole = equation.poles[rank];
+      const Real entry = copysign(sqrt(equation.exact_weight(rank, offsets)), own.sign);
+      pole.weight = entry;
+      if (SQUARED && config::VECTORS) pole.left_weight = entry * sqrt(fma(own.at, own.at, rank * Equation::TIE));
+    }
+    __syncthreads();
+  }
+
+  // Multiplies the vectors by the merge's: its eigenvectors, its right singular vectors or, with `is_left`, its left
+  // ones. Returns the new ends of a column that counts. The next merge may follow at once.
+  INLINE Ends mix(Slab vectors, bool is_left) const {
+    Real factor = 0, squares = 0;
+    Ends ends{};
+    if (counts) {
+      const Real nearest = fabs(entry(is_left, root.origin, equation.poles[root.origin], quick_reciprocal(root.offset)));
+      factor = normalizer(is_left ? fmax(nearest, Real{1}) : nearest);
+      equation.for_each_pole(root, [&](int i, Pole pole, Real inverse) {
+        const Real value = entry(is_left, i, pole, inverse) * factor;
+        const Ends theirs = room.ends[pole.column];
+        squares = fma(value, value, squares);
+        ends = {fma(value, theirs.top, ends.top), fma(value, theirs.bottom, ends.bottom)};
+      });
+      const Real inverse_length = inverse_root(squares);
+      factor *= inverse_length;
+      ends = {ends.top * inverse_length, ends.bottom * inverse_length};
+    }
+    if (!config::VECTORS) __syncthreads();
+    // Each run of rows makes the entries anew, so runs are as long as registers allow.
+#pragma unroll 1
+    for (int first = 0; config::VECTORS && first < vectors.packets;) {
+      const int left = vectors.packets - first;
+      if (left >= 8) first += multiply<8>(vectors, first, is_left, factor);
+      else if (left >= 4) first += multiply<4>(vectors, first, is_left, factor);
+      else if (left >= 2) first += multiply<2>(vectors, first, is_left, factor);
+      else first += multiply<1>(vectors, first, is_left, factor);
+    }
+    return ends;
+  }
+
+ private:
+  // Each worker counts the poles that go before its own, which takes no exchanges.
+  INLINE void sort_poles(Pair pair, const Entrant& own) {
+    const int column = crew.lane;
+    if (pair.merges()) room.keys[column] = counts ? own.key : BEYOND_ALL;
+    __syncthreads();
+    if (counts) {
+#pragma unroll 4
+      for (int i = pair.low; i < pair.end; ++i) {
+        const Real key = room.keys[i];
+        equation.count += key < BEYOND_ALL;
+        rank += key < own.key || (key == own.key && i < column);
+      }
+      equation.poles[rank] = {own.at, own.weight, 0, column};
+    }
+    __syncthreads();
+  }
+
+  // Of the worker's vector, before it is normalised.
+  INLINE static Real entry(bool is_left, int i, Pole pole, Real inverse) {
+    return is_left && i == 0 ? -1 : (is_left ? pole.left_weight : pole.weight) * inverse;
+  }
+
+  // In place, on RUN packets of rows: all read them, and then all write. The workers of a pair read the same address,
+  // which is a broadcast. The entries are real, so they treat a complex number as two real ones. Returns RUN.
+  template <int RUN>
+  INLINE int multiply(Slab vectors, int first, bool is_left, Real factor) const {
+    const auto run_of = [&](int j) { return reinterpret_cast<Packet<Real>*>(vectors.column(j)) + first; };
+    Packet<Real> sums[RUN] = {};
+    if (counts) {
+      equation.template for_each_pole<2>(root, [&](int i, Pole pole, Real inverse) {
+        const Real weight = entry(is_left, i, pole, inverse) * factor;
+#pragma unroll
+        for (int p = 0; p < RUN; ++p) {
+          const Packet<Real> packet = run_of(pole.column)[p];
+#pragma unroll
+          for (int k = 0; k < Packet<Real>::SIZE; ++k) sums[p].values[k] = fma(packet.values[k], weight, sums[p].values[k]);
+        }
+      });
+    }
+    __syncthreads();
+#pragma unroll
+    for (int p = 0; p < RUN; ++p) {
+      if (counts) run_of(crew.lane)[p] = sums[p];
+    }
+    return RUN;
+  }
+};
+
+// Gives the band its values, and tells every worker whether all their roots converged. Ends with a barrier.
+INLINE bool publish(const Crew& crew, const MergeRoom& room, Band band, int n, Real value, bool converged) {
+  if (crew.lane < n) band[crew.lane].diagonal = value, room.keys[crew.lane] = converged;
+  if (__syncthreads_and(converged)) return true;
+#pragma unroll 1
+  for (int j = 0; j < (crew.works() ? n : 0); ++j) converged &= room.keys[j] != 0;
+  return converged;
+}

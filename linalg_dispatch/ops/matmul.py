@@ -1,0 +1,132 @@
+"""Batched products of small matrices, which cuBLAS pads to tiles many times their size.
+
+The op is optional: any product that our kernels do not take is torch's, with its TF32 setting and its own derivative.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..core import torch_private
+from ..core.op import Aten, Derivative, Op, Output, Shapes, register
+from ..core.problem import is_small_product
+from ..core.request import DTYPE_NAMES, Layout, Tensors
+from ..core.stock import stock
+from ..dispatch.scopes import pinned
+from ..frontend import routing
+from ..frontend.calling import decline, dispatch, or_else
+from ..frontend.forward_call import ForwardCall
+from . import parts, product
+from .formulas import Gradients
+from .parts import MATRIX, RIGHT_HAND_SIDE
+
+# Our derivative costs the host about 60 us more than torch's, which it takes this many small products to earn back.
+_FEWEST_WITH_A_DERIVATIVE = 8192
+_NOT_SMALL = "only batches of small products are served, in full precision"
+
+_is_compiling = torch.compiler.is_compiling
+
+
+@or_else(stock.matmul)
+def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Any:
+    """`torch.linalg.matmul`. Our kernels take a batch in which at most one of the three sizes is over 64."""
+    if not (type(input) in routing.SERVED_TYPES and type(other) in routing.SERVED_TYPES):
+        return decline("matmul", routing.NOT_DENSE)
+    if input.is_nested or other.is_nested or torch.is_autocast_enabled("cuda" if input.is_cuda else "cpu"):
+        return decline("matmul", _NOT_SMALL)
+    first, second = input.ndim, other.ndim
+    if first < 2 or second < 2:
+        return _with_a_vector(input, other) if out is None and first * second > 2 else decline("matmul", _NOT_SMALL)
+    if not _is_small(input, other) or (_is_compiling() and not (input.is_cuda and first + second > 4)):
+        return decline("matmul", _NOT_SMALL)
+    if (input.requires_grad or other.requires_grad) and _is_too_few_to_differentiate(input, other):
+        return decline("matmul", "with a derivative, so few products are quicker in torch")
+    outputs = dispatch("matmul", (input, other), (), None if out is None else (out,))
+    return outputs and outputs[0]
+
+
+def _with_a_vector(a: Tensor, b: Tensor) -> Tensor | None:
+    """The other operand is a batch. What is not plainly valid is left for torch to refuse, in its words."""
+    if (
+        a.dtype != b.dtype
+        or a.shape[-1] != b.shape[-min(b.ndim, 2)]
+        or a.layout != torch.strided
+        or b.layout != a.layout
+    ):
+        return decline("matmul", _NOT_SMALL)
+    return matmul(a[None], b).squeeze(-2) if a.ndim == 1 else matmul(a, b[:, None]).squeeze(-1)
+
+
+def _is_small(a: Tensor, b: Tensor) -> bool:
+    """A cheap first look, since most products of a program are none of our business."""
+    return a.dtype in DTYPE_NAMES and is_small_product(a.shape[-2], *b.shape[-2:])
+
+
+def _is_too_few_to_differentiate(a: Tensor, b: Tensor) -> bool:
+    if not torch.is_grad_enabled() or _is_compiling() or pinned.get() is not None:
+        return False
+    return max(a.shape[:-2].numel(), b.shape[:-2].numel()) < _FEWEST_WITH_A_DERIVATIVE
+
+
+# For accelerate(). torch has not checked the arguments yet, and neither of these operators broadcasts its factors.
+
+
+def _bmm(a: Tensor, b: Tensor, *, out: Tensor | None = None) -> Tensor | None:
+    if a.dtype not in DTYPE_NAMES or a.ndim != 3 or b.ndim != 3 or a.shape[0] != b.shape[0] or not _is_small(a, b):
+        return None
+    if out is None:
+        return parts.first(routing.run("matmul", (a, b), ()))
+    return out if routing.run_into("matmul", (a, b), (), (out,)) else None
+
+
+def _baddbmm(c: Tensor, a: Tensor, b: Tensor, *, beta: Any = 1, alpha: Any = 1, out: Tensor | None = None) -> Any:
+    """Like torch's, it takes two passes. As there, a factor of zero means that its term is not read."""
+    if a.dtype not in DTYPE_NAMES or c.dtype != a.dtype or c.device != a.device or not torch_private.is_dense(c):
+        return None
+    shape = (*a.shape[:-1], *b.shape[-1:])
+    fits = c.ndim <= 3 and all(size in (1, whole) for size, whole in zip(c.shape[::-1], shape[::-1], strict=False))
+    is_plain = {type(alpha), type(beta)} <= {int, float} and alpha != 0
+    if not (fits and is_plain) or (
+        out is not None and (out.shape, out.dtype, out.device) != (shape, c.dtype, c.device)
+    ):
+        return None
+    if (found := _bmm(a, b)) is None:
+        return None
+    out = found if out is None else out
+    if beta == 0:
+        return torch.mul(found, alpha, out=out) if alpha != 1 or out is not found else found
+    if beta == 1:
+        return torch.add(c, found, alpha=alpha, out=out)
+    return torch.add(found if alpha == 1 else found.mul_(alpha), c, alpha=beta, out=out)
+
+
+def _shapes(a: Layout, b: Layout) -> Shapes | None:
+    return product.shapes(a, b, *product.PLAIN)
+
+
+def _vjp(call: ForwardCall, a: Tensor, b: Tensor, g: Tensor) -> Gradients:
+    ga = product.gradient_for(call, a, g, b, (False, True)) if call.needs_matrix else None
+    return ga, product.gradient_for(call, b, a, g, (True, False)) if call.needs_rhs else None
+
+
+def _jvp(call: ForwardCall, a: Tensor, b: Tensor, da: Tensor | None, db: Tensor | None) -> Tensors:
+    terms = [product.product(call, x, y) for x, y in ((da, b), (a, db)) if x is not None and y is not None]
+    return (terms[0] if len(terms) == 1 else terms[0] + terms[1],)
+
+
+register(
+    Op(
+        "matmul",
+        operands=(MATRIX, RIGHT_HAND_SIDE),
+        outputs=(Output("C"),),
+        shape_rule=_shapes,
+        by_torch=lambda a, b: (stock.matmul(a, b),),
+        derivative=Derivative(_vjp, _jvp, saved=("A", "B")),
+        aten=Aten("bmm", _bmm, (("bmm.out", _bmm), ("baddbmm", _baddbmm), ("baddbmm.out", _baddbmm))),
+        rectangular=True,
+        is_optional=True,
+    )
+)

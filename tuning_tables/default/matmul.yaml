@@ -1,0 +1,13 @@
+format: 1
+op: matmul
+provenance:
+  note: "Not measured: a cautious policy for what no measured table covers."
+rules:
+# Where our kernels are well ahead on an H100.
+- {n: 1..32, rows: 1..32, nrhs: 1..32, use: [custom, torch]}
+- {n: 1..64, rows: 1..64, nrhs: 1..8, use: [custom, torch]}
+- {n: 65..16384, rows: 1..16, nrhs: 1..16, batch: 256.., use: [custom, torch]}
+- {n: 1..16, rows: 65.., nrhs: 1..16, use: [custom, torch]}
+- {n: 1..16, rows: 1..16, nrhs: 33.., use: [custom, torch]}
+# Everywhere else: torch.
+- {use: [torch]}
