@@ -48,7 +48,7 @@ def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Any:
     return outputs and outputs[0]
 
 
-def _with_a_vector(a: Tensor, b: Tensor) -> Tensor | None:
+def _with_a_vector(a: Tensor, b: Tensor) -> Any:
     """The other operand is a batch. What is not plainly valid is left for torch to refuse, in its words."""
     if (
         a.dtype != b.dtype

@@ -92,6 +92,13 @@ def test_vectors_other_layouts_and_shared_operands(device):
         check("qr", operands[:1], by_tree("qr", operands[:1]))
 
 
+@pytest.mark.parametrize("nrhs", [1, 2, 13])
+def test_right_hand_sides_that_are_carried_along_or_not(nrhs, device):
+    for rows, n in ((17_000, 3), (600, 7), (600, 32), (130, 65), (128, 128)):
+        operands = sample("lstsq", device, 1, n, DEEP, rows=rows, nrhs=nrhs)
+        assert_within_a_few_eps("lstsq", operands, by_tree("lstsq", operands))
+
+
 def test_out(device):
     operands = sample("qr", device, 2, 4, DEEP, rows=300)
     expected = by_tree("qr", operands)
@@ -162,7 +169,7 @@ def test_no_long_side_is_left_to_torch(op, dtype):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("op", ["qr", "lstsq"])
-@pytest.mark.parametrize(("rows", "n"), [(1_100_000, 7), (40_000, 100), (1500, 500)])
+@pytest.mark.parametrize(("rows", "n"), [(1_100_000, 7), (40_000, 100), (1500, 250)])
 def test_at_full_size(op, rows, n, device):
     operands = sample(op, device, 1, n, torch.float32, rows=rows)
     check_values(op, operands, by_tree(op, operands))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -43,11 +44,23 @@ class Schedule:
     """Making one compiles its kernels, side by side."""
 
     def __init__(self, steps: Iterable[Step], device: torch.device, gpu: Gpu) -> None:
-        steps = list(steps)
-        launch.load_side_by_side([step.program for step, _ in steps if isinstance(step, Launcher)], device, gpu)
+        steps = _loaded(steps, device, gpu)
         self._launches = [(step.prepare() if isinstance(step, Launcher) else step, parts) for step, parts in steps]
+
+    @classmethod
+    def several(cls, stages: Iterable[Iterable[Step]], device: torch.device, gpu: Gpu) -> list[Schedule]:
+        """The kernels of all of them compile together."""
+        listed = [list(stage) for stage in stages]
+        _loaded(itertools.chain(*listed), device, gpu)
+        return [cls(stage, device, gpu) for stage in listed]
 
     def run(self, stacks: Sequence[Tensor], alarm: int = 0) -> None:
         starts = [stack.data_ptr() for stack in stacks]
         for run, parts in self._launches:
             run(*[starts[part.stack] + part.offset for part in parts], alarm)
+
+
+def _loaded(steps: Iterable[Step], device: torch.device, gpu: Gpu) -> list[Step]:
+    steps = list(steps)
+    launch.load_side_by_side([step.program for step, _ in steps if isinstance(step, Launcher)], device, gpu)
+    return steps

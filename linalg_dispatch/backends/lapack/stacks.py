@@ -93,11 +93,11 @@ class Work:
         self._allocate, self._stack, self._at = staging.allocate, stack, at
         self._output = layout if at is None else staging.request.outputs[at]
         self.is_output = same_memory(layout, self._output)
-        self._layout = layout
+        self.layout = layout
 
     def new(self, out: Tensors | None = None) -> tuple[Tensor, Tensor]:
         """Uninitialised memory, seen in the user's shape and as a stack."""
-        tensor = self._destination(out) if self.is_output else self._allocate(*self._layout[:3])
+        tensor = self._destination(out) if self.is_output else self._allocate(*self.layout[:3])
         return tensor, tensor.as_strided(self._stack.shape, self._stack.strides)
 
     def result(self, tensor: Tensor, out: Tensors | None) -> Tensor:

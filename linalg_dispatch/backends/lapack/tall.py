@@ -1,26 +1,24 @@
 """QR and least squares by a tree of Householder factorisations, for any number of rows: see householder/tree.cuh.
 
-One regression is bound by the host. So the first kernels read the operands where they lie, and Q starts from nothing.
+One regression is bound by the host. So the first kernels read the operands where they lie, Q starts from nothing, and
+what can wait is allocated while the device is already at work.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
-from torch import Tensor
+import torch
 
 from ...core.problem import Gpu, Problem
 from ...core.request import Layout, Request, Tensors, column_major, row_major
-from ...core.stock import stock
-from ...kernels.arguments import MAX_COUNT, address
-from ...kernels.householder.tree import Level, Tree
-from ...kernels.launching import Launcher
-from ...kernels.spec import KernelSpec
+from ...kernels.arguments import MAX_COUNT
 from ..base import Target
-from . import blocked
+from .blocked import Blocked
 from .routines import set_identity
-from .schedule import Part, Schedule, Step
-from .stacks import Staging, as_stack, transposed
+from .schedule import Part, Step
+from .stacks import as_stack
+from .tree_steps import FIRST_FREE_STACK, RightHandSides, TreeSteps, tree_for
 
 OPS = ("qr", "lstsq")
 _SHORTEST = 128  # of the longer side
@@ -28,12 +26,12 @@ _SHORTEST = 128  # of the longer side
 # A plan with a third argument: the address of an alarm to set in the place of `info`, or 0.
 AlarmedPlan = Callable[..., Tensors]
 
-_PACKED, _TAU, _GIVEN_A, _X, _GIVEN_B, _PROBE, _INFO = range(7)  # the stacks
+_X, _GIVEN_B, _SUMS, _RESIDUALS, _INFO, _PROBE = range(FIRST_FREE_STACK, FIRST_FREE_STACK + 6)
 
 
 def declines(problem: Problem, gpu: Gpu) -> str | None:
     """For an op in `OPS`."""
-    tree = _tree(problem, gpu)
+    tree = tree_for(problem, gpu)
     if problem.op == "qr" and problem.rows < problem.n:
         return "a tree shortens columns, and those of a wide matrix are short"
     if tree.rows < _SHORTEST:
@@ -45,142 +43,85 @@ def declines(problem: Problem, gpu: Gpu) -> str | None:
 
 def has_branches(problem: Problem, gpu: Gpu) -> bool:
     """Whether the matrix is taller than a chunk. Otherwise the tree is only its root."""
-    tree = _tree(problem, gpu)
+    tree = tree_for(problem, gpu)
     return tree.rows > tree.height
 
 
 def plan(request: Request, target: Target) -> AlarmedPlan:
-    return (_qr if request.problem.op == "qr" else _lstsq)(_Steps(request, target))
+    return (_qr if request.problem.op == "qr" else _lstsq)(TreeSteps(request, target))
 
 
-def _tree(problem: Problem, gpu: Gpu) -> Tree:
-    return Tree.of(max(problem.rows, problem.n), min(problem.rows, problem.n), problem.dtype, gpu)
-
-
-class _Steps:
-    """The launches for one request. A wide matrix is factored as its adjoint."""
-
-    def __init__(self, request: Request, target: Target) -> None:
-        assert target.device is not None
-        assert target.gpu is not None
-        self.request, self.staging = request, Staging(request, target.device)
-        self.blocked, self.tree = blocked.Blocked(target.device, target.gpu), _tree(request.problem, target.gpu)
-        self._levels, self._distinct = list(self.tree.levels()), self.staging.distinct(request.operands[0])
-        self._is_wide = request.problem.rows < request.problem.n
-
-        count, a = self.staging.count, request.operands[0]
-        self.packed = Part(_PACKED, column_major((count, self.tree.rows, self.tree.n), a.dtype))
-        self._tau = Part(_TAU, row_major((count, (self._levels[-1].first_chunk + 1) * self.tree.width), a.dtype))
-        self._packed_layout = column_major((*self.staging.batch, self.tree.rows, self.tree.n), a.dtype)[:3]
-        a = a._replace(shape=self.staging.batch + a.shape[-2:])
-        given = as_stack(transposed(a)._replace(conj=a.conj != a.dtype.is_complex) if self._is_wide else a)
-        self._given = given and Part(_GIVEN_A, given)
-
-    def schedule(self, *parts: Iterable[Step]) -> Schedule:
-        return Schedule((step for part in parts for step in part), self.blocked.device, self.blocked.gpu)
-
-    def stacks_for(self, a: Tensor) -> Tensors:
-        """The first three. A is copied only if the kernels cannot read it."""
-        packed = self.staging.allocate(*self._packed_layout)
-        if not self._given:
-            packed.copy_(self._distinct(a).mH if self._is_wide else self._distinct(a))
-        return packed, self.staging.allocate(*self._tau.layout[:3]), a
-
-    def factoring(self) -> Iterator[Step]:
-        for level in self._levels:
-            given = self._given if level.start == 0 else None
-            parts = (self.packed, self._tau, given or self.packed)
-            yield self._launch(self.tree.factoring(level, bool(given)), level, parts, 1)
-            if (end := level.start + self.tree.width) < self.tree.n:
-                yield self._multiply(self.tree.going_up(level, end, bool(given)), level, self.packed, end, given)
-
-    def times_adjoint(self, x: Part, b: Part | None) -> Iterator[Step]:
-        """X = Q^H B, or in place."""
-        for level in self._levels:
-            given = b if level.start == 0 else None
-            yield self._multiply(self.tree.going_up(level, 0, bool(given)), level, x, 0, given)
-
-    def times_q(self, x: Part) -> Iterator[Step]:
-        """In place, where only the first n rows of X are given, and the rest count as zeros."""
-        for level in reversed(self._levels):
-            fresh_end = x.layout.shape[2] if level.start == self._levels[-1].start else 0
-            yield self._multiply(self.tree.going_down(level, 0, fresh_end, False), level, x, 0)
-
-    def forming_q(self, q: Part, holds_identity: bool) -> Iterator[Step]:
-        """A panel leaves the identity's columns before its own alone."""
-        for level in reversed(self._levels):
-            fresh_end = 0 if holds_identity else level.start + self.tree.width
-            spec = self.tree.going_down(level, level.start, fresh_end, not holds_identity)
-            yield self._multiply(spec, level, q, level.start)
-
-    def _multiply(self, spec: KernelSpec, level: Level, x: Part, first_column: int, given: Part | None = None) -> Step:
-        return self._launch(spec, level, (self.packed, self._tau, x, given or x), x.layout.shape[2] - first_column)
-
-    def _launch(self, spec: KernelSpec, level: Level, parts: tuple[Part, ...], columns: int) -> Step:
-        count, tree = self.staging.count, self.tree
-        panel = (tree.rows, min(tree.width, tree.n - level.start), level.start)
-        addressing = address([part.layout for part in parts], spec.views, (count,), panel, columns)
-        addressing = addressing._replace(matrices=count * level.chunks)
-        return Launcher(spec, tree.dtype, addressing, self.blocked.device, self.blocked.gpu), parts
-
-
-def _qr(steps: _Steps) -> AlarmedPlan:
-    staging, mode, (rows, n, _, _) = steps.staging, steps.request.problem.mode, steps.tree
+def _qr(steps: TreeSteps) -> AlarmedPlan:
+    staging, mode, (rows, n, _, _) = steps.staging, steps.staging.request.problem.mode, steps.tree
     inner = rows if mode == "complete" else n
-    q_work, q_part = (
-        staging.matrices(rows, inner, 0),
-        Part(_X, column_major((staging.count, rows, inner), staging.dtype)),
-    )
-    schedule = steps.schedule(steps.factoring(), () if mode == "r" else steps.forming_q(q_part, inner > n))
-    r_transposed = (
-        (*staging.batch, n, inner),
-        (*column_major((*staging.batch, rows, n), staging.dtype).strides[:-2], rows, 1),
-    )
+    q_work = staging.matrices(rows, inner, 0)
+    forming = steps.forming_q(Part(_X, column_major((staging.count, rows, inner), staging.dtype)), inner > n)
+    factoring, forming_q = steps.schedules(steps.factoring(keeps_q=mode != "r"), () if mode == "r" else forming)
+    r_transposed = (*staging.batch, n, inner), (*steps.packed_layout.strides[:-2], rows, 1)
 
     def run(operands: Tensors, out: Tensors | None, alarm: int = 0) -> Tensors:
         stacks = steps.stacks_for(operands[0])
-        q, qs = (staging.unused(0), stacks[0]) if mode == "r" else q_work.new(out)
-        schedule.run((*stacks, set_identity(qs) if inner > n else qs))
+        factoring.run(stacks)
+        if mode != "r":
+            q, qs = q_work.new(out)
+            forming_q.run((*stacks, set_identity(qs) if inner > n else qs))
         r = staging.conform(1, stacks[0].as_strided(*r_transposed).tril().mT)
-        return q if mode == "r" else q_work.result(q, out), r
+        return staging.unused(0) if mode == "r" else q_work.result(q, out), r
 
     return run
 
 
-def _lstsq(steps: _Steps) -> AlarmedPlan:
-    request, staging, (long, short, _, _) = steps.request, steps.staging, steps.tree
-    rows, n, count, down = request.problem.rows, request.problem.n, staging.count, -1 if request.vector else -2
+def _lstsq(steps: TreeSteps) -> AlarmedPlan:
+    staging, request, allocate = steps.staging, steps.staging.request, steps.staging.allocate
+    (rows, n), down = request.operands[0].shape[-2:], -1 if request.vector else -2
+    count, real = staging.count, staging.dtype.to_real()
     columns = request.problem.batch // count * request.problem.nrhs
-    x_work, x = staging.right_hand_sides(long, at=None), Part(_X, column_major((count, long, columns), staging.dtype))
-    r, top = steps.packed.cut((0, short), (0, short)), x.cut((0, short), (0, columns))
-    probe = Part(_PROBE, column_major((count, short, 1), staging.dtype))
-    info_layout = row_major(staging.batch, request.outputs[2].dtype)
+    sums, info = row_major((count, steps.chunks, columns), real), row_major(staging.batch, torch.int32)
+    probe = column_major((count, steps.tree.n, 1), staging.dtype)
     given = _right_hand_sides(request) if rows >= n and columns == request.problem.nrhs else None
-    if rows >= n:
-        solving = (
-            steps.times_adjoint(x, given and Part(_GIVEN_B, given)),
-            steps.blocked.substituting(r, top, True, False),
-        )
-    else:  # with A^H = Q R, the solution of least norm is Q R^-H B
-        solving = steps.blocked.substituting(r.transposed().conj(), top, False, False), steps.times_q(x)
-    judging = steps.blocked.judging(r, probe, Part(_INFO, row_major((count,), info_layout.dtype)))
-    schedule = steps.schedule(steps.factoring(), *solving, judging)
+    sides = RightHandSides(
+        Part(_X, column_major((count, steps.tree.rows, columns), staging.dtype)),
+        given and Part(_GIVEN_B, given),
+        (Part(_SUMS, sums), Part(_RESIDUALS, row_major((count, 1, columns), real))) if rows > n else None,
+        Part(_INFO, row_major((count,), torch.int32)),
+    )
+    needs_solving = rows < n or not steps.solves_at_the_root(sides)
+    factoring, solving = steps.schedules(
+        steps.factoring(keeps_q=rows < n, sides=None if rows < n else sides),
+        _solving(steps, sides, Part(_PROBE, probe)) if needs_solving else (),
+    )
+
+    # A shared matrix has its right-hand sides in another order than the batch, and their residuals likewise.
+    work, residuals = staging.right_hand_sides(steps.tree.rows, at=None).layout, request.outputs[1]
+    if rows > n:
+        batch_strides = staging.right_hand_sides(1, at=None).layout.strides[: len(request.batch_shape)]
+        residuals = residuals._replace(strides=(*batch_strides, 1))
 
     def run(operands: Tensors, out: Tensors | None, alarm: int = 0) -> Tensors:
-        a, b = operands
-        (work, _), info = x_work.new(), staging.allocate(*info_layout[:3])
+        (a, b), found, squared = operands, allocate(*work[:3]), allocate(*residuals[:3])
         if not given:
-            work.narrow(down, 0, rows).copy_(b)
-        ones = staging.allocate(*probe.layout[:3]).fill_(1)
-        schedule.run((*steps.stacks_for(a), work, b, ones, info), alarm)
-        if rows > n:
-            lengths = stock.vector_norm(work.narrow(down, n, rows - n), 2, down, request.vector)
-            residuals = staging.conform(1, lengths.square_())
-        else:
-            residuals = staging.unused(1)
-        return staging.conform(0, work.narrow(down, 0, n)), residuals, info if alarm else staging.conform(2, info)
+            found.narrow(down, 0, rows).copy_(b)
+        infos = found if alarm else allocate(*info[:3])  # with an alarm it is left alone
+        stacks = (*steps.stacks_for(a), found, b, allocate(*sums[:3]), squared, infos)
+        factoring.run(stacks, alarm)
+        if needs_solving:
+            solving.run((*stacks, allocate(*probe[:3]).fill_(1)), alarm)
+        solution = staging.conform(0, found.narrow(down, 0, n))
+        return solution, staging.conform(1, squared), infos if alarm else staging.conform(2, infos)
 
     return run
+
+
+def _solving(steps: TreeSteps, sides: RightHandSides, ones: Part) -> Iterator[Step]:
+    """What follows the factoring. With A^H = Q R, the solution of least norm is Q R^-H B."""
+    blocked, problem, n = Blocked(steps.device, steps.gpu), steps.staging.request.problem, steps.tree.n
+    r, top = steps.packed.cut((0, n), (0, n)), sides.x.cut((0, n), (0, sides.x.layout.shape[2]))
+    if problem.rows >= problem.n:
+        yield from blocked.substituting(r, top, True, False)
+    else:
+        yield from blocked.substituting(r.transposed().conj(), top, False, False)
+        yield from steps.times_q(sides.x)
+    yield from blocked.judging(r, ones, sides.info)
 
 
 def _right_hand_sides(request: Request) -> Layout | None:

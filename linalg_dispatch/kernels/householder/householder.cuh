@@ -4,6 +4,13 @@
 #include "householder/reflector.cuh"
 #include "tile.cuh"
 
+// Of numbers that are not negative. It has the exponent of the largest, and is zero only if all are. That is one
+// instruction, where the exact maximum of doubles takes five rounds of shuffles.
+INLINE float roughly_largest_in_warp(float x) { return __int_as_float(warp_max(__float_as_int(x))); }
+INLINE double roughly_largest_in_warp(double x) {
+  return __hiloint2double(warp_max(max(__double2hiint(x), int{x != 0})), 0);
+}
+
 template <int M, int N>
 struct Householder {
   static constexpr int R = local_rows(M), C = local_columns(N), STEPS = smaller(M, N);
@@ -45,6 +52,16 @@ struct Householder {
     Team::sync();
   }
 
+  // x = Q^H x, for a warp beside the team, while that factors. It has the same barriers as `factor`.
+  template <int WIDTH>
+  INLINE void follow_factoring(T (&x)[R][WIDTH]) const {
+    along_diagonal<STEPS>([&](auto start, int k) {
+      Team::sync();
+      reflect<decltype(start)::value / Team::ROWS, 0>(x, k, conj(tau[k]));
+    });
+    Team::sync(), Team::sync();
+  }
+
   // x = Q^H x.
   template <int WIDTH>
   INLINE void apply_adjoint(T (&x)[R][WIDTH]) const {
@@ -74,7 +91,8 @@ struct Householder {
       largest = fmax(largest, largest_part(below[r]));
     }
     const T head = Team::from_row(a[TOP][K], k % Team::ROWS);
-    largest = Team::reduce(largest, [](Real x, Real y) { return fmax(x, y); });
+    if constexpr (Team::ROWS == 32) largest = roughly_largest_in_warp(largest);
+    else largest = Team::reduce(largest, [](Real x, Real y) { return fmax(x, y); });
     const Real scale = normalizer(fmax(largest, largest_part(head)));
     Real squares = 0;
 #pragma unroll

@@ -38,7 +38,7 @@ struct Chunk {
   template <int SLOT>
   INLINE T* factors() const { return Tensor<SLOT>{call}.matrix(matrix) + (Offset{call.FIRST_CHUNK} + index) * W; }
 
-  // The block shares out the chunk's rows from `first` to `end`, in the order in which a tensor lies in memory.
+  // The team shares out the chunk's rows from `first` to `end`, in the order in which a tensor lies in memory.
   // `visit(i, j, entry of the tensor, whether the chunk owns it)`.
   template <class Visit>
   INLINE void for_each_entry(const View& tensor, int first, int end, const Visit& visit) const {
@@ -47,12 +47,12 @@ struct Chunk {
     if (tensor.across < tensor.down) {
       const int j = threadIdx.x % W;
 #pragma unroll 2
-      for (int i = first + threadIdx.x / W; i < end; i += config::THREADS / W) {
+      for (int i = first + threadIdx.x / W; i < end; i += Team::SIZE / W) {
         visit(i, j, panel + row(i) * tensor.down + j * tensor.across, i < rows && j >= first_own(i) && j < width);
       }
     } else {
 #pragma unroll 1
-      for (int i = first + threadIdx.x; i < end; i += config::THREADS) {
+      for (int i = first + threadIdx.x; i < end; i += Team::SIZE) {
         T* entry = panel + row(i) * tensor.down;
         const int own = i < rows ? first_own(i) : W;
 #pragma unroll 4

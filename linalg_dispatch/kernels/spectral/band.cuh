@@ -6,17 +6,22 @@
 struct alignas(2 * sizeof(Real)) BandRow {
   Real diagonal, beside;  // the second couples this row to the next
 };
-using Band = Interleaved<BandRow>;  // it has a row to spare, which a sweep may read ahead
+using Band = BandRow*;
+
+// In whole packets, so that what follows is aligned.
+INLINE Band take_band(Crew& crew, int n) {
+  return reinterpret_cast<Band>(crew.arena.take<Packet<T>>(ceil_div(n * sizeof(BandRow), sizeof(Packet<T>))));
+}
 
 // It takes columns x and y to c x + s y and c y - s x.
 struct alignas(2 * sizeof(Real)) Rotation {
   Real c, s;
 };
 
-// The rotation that takes (f, g) to (length, 0).
+// The rotation that takes (f, g) to (length, 0). It is exactly the identity if g is zero.
 INLINE Rotation rotation_for(Real f, Real g, Real& length) {
   const Real squares = fma(f, f, g * g), inverse = inverse_root(squares);
-  const bool is_sound = squares >= LEAST_SQUARES;
+  const bool is_sound = squares >= LEAST_SQUARES && g != 0;
   length = is_sound ? squares * inverse : f;
   return {is_sound ? f * inverse : 1, is_sound ? g * inverse : 0};
 }

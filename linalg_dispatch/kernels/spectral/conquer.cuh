@@ -5,7 +5,7 @@
 
 // Cuppen's method. Tearing the band between two rows takes |beside| off both their diagonals, and leaves a matrix of
 // rank one to put back. Multiplies the vectors by the eigenvectors, and returns whether that succeeded.
-INLINE bool conquer_tridiagonal(const Crew& crew, const MergeRoom& room, Band band, int n, Slab vectors) {
+INLINE bool solve_tridiagonal(const Crew& crew, const MergeRoom& room, Band band, int n, Slab vectors) {
   const int j = crew.lane;
   Real value = j < n ? band[j].diagonal - (fabs(band[j].beside) + (j > 0 ? fabs(band[j - 1].beside) : 0)) : 0;
   Ends ends{1, 1};
@@ -22,7 +22,7 @@ INLINE bool conquer_tridiagonal(const Crew& crew, const MergeRoom& room, Band ba
     const Merge<false> merge(crew, room, pair, own, 2 * strength);
     if (own.counts) value = scale.down(merge.found);
     converged &= merge.converged;
-    const Ends mixed = merge.mix(vectors, false);
+    const Ends mixed = merge.mix(vectors);
     if (own.counts) ends = mixed;
   }
   return publish(crew, room, band, n, value, converged);
@@ -54,13 +54,10 @@ INLINE Real turn_null_vectors(const Crew& crew, const MergeRoom& room, Pair pair
 
 // The method of Gu and Eisenstat. The row between two pieces, on top of their singular values, is a matrix whose Gram
 // matrix is diagonal plus rank one. Multiplies u and v by the singular vectors, and returns whether that succeeded.
-INLINE bool conquer_bidiagonal(const Crew& crew, const MergeRoom& room, Band band, int n, Slab u, Slab v) {
+INLINE bool solve_bidiagonal(const Crew& crew, const MergeRoom& room, Band band, int n, Slab u, Slab v) {
   const int j = crew.lane;
   const Real corner = j == n - 1 ? band[j].diagonal : 0;
-#pragma unroll 1
-  for (int p = 0; config::VECTORS && corner < 0 && p < u.packets; ++p) {
-    u.column(j)[p] = plus_multiple({}, u.column(j)[p], -T{1});
-  }
+  if (config::VECTORS && corner < 0) scale_column(u, j, -1);
   Real value = fabs(corner);
   Ends ends{1, 1};
   bool converged = true;
@@ -82,11 +79,8 @@ INLINE bool conquer_bidiagonal(const Crew& crew, const MergeRoom& room, Band ban
     if (counts) value = scale.down(sqrt(merge.found));
     if (is_at_zero && entry != met) value *= fabs(met) * (2 / (UNIT * EPS));
     converged &= merge.converged;
-#pragma unroll 1
-    for (int is_left = 0; is_left <= config::VECTORS; ++is_left) {
-      const Ends mixed = merge.mix(is_left ? u : v, is_left);
-      if (counts && !is_left) ends = mixed;
-    }
+    const Ends mixed = merge.mix(v, u);
+    if (counts) ends = mixed;
   }
   return publish(crew, room, band, n, value, converged);
 }

@@ -1,17 +1,15 @@
 // How a block divides its work and its shared memory.
 //
-// A block takes `call.MATRICES` matrices, at most 32. Each has a team of `call.TEAM` workers for its rows and columns.
-// The QR iteration is one chain of dependent steps, which would leave a team idle. So the block's first warp runs it
-// for all the matrices at once, a lane each: these lanes are the chasers.
-//
+// A block takes `call.MATRICES` matrices. Each has a team of `call.TEAM` workers, at least one for each column.
 // No sum runs across threads, so the results have the same bits for any team.
 #pragma once
 #include "any_layout.cuh"
 
 constexpr int PACKET = Packet<T>::SIZE;
 
+INLINE int packet_of(int row) { return static_cast<unsigned>(row) / PACKET; }  // unsigned, so that it is one shift
+
 // A column-major matrix in shared memory, read in packets. Zeros pad its columns to whole packets.
-// It has a spare column, numbered -1.
 struct Slab {
   Packet<T>* data;
   int packets;  // of a column
@@ -22,34 +20,14 @@ struct Slab {
   INLINE int padded_rows() const { return packets * PACKET; }
 };
 
-// One matrix's array, interleaved with those of the block's other matrices, so that the chasers meet in no bank.
-template <class E>
-struct Interleaved {
-  E* data;
-  int step;
-
-  INLINE E& operator[](int i) const { return data[i * step]; }
-  INLINE Interleaved from(int i) const { return {data + i * step, step}; }
-};
-
 struct Crew {
   static constexpr int NO_LANE = 1 << 30;  // beyond any index, so that the thread's share of every loop is empty
 
   const Call& call;
-  int place;        // of the thread's matrix in the block
-  unsigned matrix;  // in the batch
-  int lane;         // in the team
-  bool chases;
-  Arena arena;  // Take slabs first, and then wider types before narrower ones. specs.py mirrors the sizes.
-
-  INLINE explicit Crew(const Call& call) : call(call) {
-    const int worker = static_cast<int>(threadIdx.x) - (config::DIVIDES ? 0 : 32);
-    place = worker < 0 ? threadIdx.x : worker / call.TEAM;
-    matrix = blockIdx.x * call.MATRICES + place;
-    const bool has_matrix = place < call.MATRICES && matrix < call.matrices;
-    lane = has_matrix && worker >= 0 ? worker - place * call.TEAM : NO_LANE;
-    chases = has_matrix && worker < 0;
-  }
+  const int place = threadIdx.x / call.TEAM;                   // of the thread's matrix in the block
+  const unsigned matrix = blockIdx.x * call.MATRICES + place;  // in the batch
+  const int lane = place < call.MATRICES && matrix < call.matrices ? threadIdx.x - place * call.TEAM : NO_LANE;
+  Arena arena{shared_memory() + place * call.MATRIX_BYTES};  // specs.py mirrors the sizes
 
   INLINE bool works() const { return lane != NO_LANE; }
   INLINE bool leads() const { return lane == 0; }
@@ -62,26 +40,24 @@ struct Crew {
   }
 
   // The team shares out a tensor's entries in the order in which they lie in memory, so that its accesses coalesce.
+  // `visit(i, j, entry)`. Each order has its own loop, in which addresses only advance.
   template <class Visit>
   INLINE void share_entries(const View& tensor, int rows, int columns, const Visit& visit) const {
-    const bool by_rows = tensor.across < tensor.down;
-    const int lines = by_rows ? rows : columns;
-    share(0, by_rows ? columns : rows, [&](int along) {
+    const auto by_lines = [&](const View& view, int length, int lines, const auto& visit_on_line) {
+      share(0, length, [&](int along) {
+        T* entry = &view.at(along, 0);
 #pragma unroll 2
-      for (int line = 0; line < lines; ++line) visit(by_rows ? line : along, by_rows ? along : line);
-    });
+        for (int line = 0; line < lines; ++line, entry += view.across) visit_on_line(along, line, entry);
+      });
+    };
+    if (tensor.across >= tensor.down) by_lines(tensor, rows, columns, visit);
+    else by_lines(tensor.transposed(), columns, rows, [&](int j, int i, T* entry) { visit(i, j, entry); });
   }
 
   INLINE Slab take_slab(int rows, int columns) {
-    const int packets = ceil_div(rows, PACKET), pitch = packets | 1, each = pitch * (columns + 1) | 1;
-    return {arena.take<Packet<T>>(each * call.MATRICES) + each * place + pitch, packets};
+    const int packets = ceil_div(rows, PACKET);
+    return {arena.take<Packet<T>>((packets | 1) * columns), packets};
   }
-
-  template <class E>
-  INLINE Interleaved<E> take(int count) { return {arena.take<E>(count * call.MATRICES) + place, call.MATRICES}; }
-
-  template <class E>
-  INLINE E* take_own(int count) { return arena.take<E>(count * call.MATRICES) + count * place; }
 
   template <int SLOT>
   INLINE View view() const { return view_of<SLOT>(call, matrix); }

@@ -1,103 +1,103 @@
-// Eigenvalues of a Hermitian matrix, and with `config::VECTORS` its eigenvectors: Householder reduction to a real
-// tridiagonal matrix, then the implicit QR iteration.
+// Eigenvalues of a Hermitian matrix, and with `config::VECTORS` its eigenvectors, by Householder reduction to a real
+// tridiagonal matrix.
 #include "spectral/conquer.cuh"
-#include "spectral/iteration.cuh"
 #include "spectral/reflections.cuh"
 #include "spectral/transfer.cuh"
 
 enum Slot { A, VALUES, VECTORS, INFO = config::VECTORS ? 3 : 2 };
 
-// A = H^H A H on the rows and columns after k, as the rank-two update A - v w^H - w v^H. Both triangles are kept, so
-// that a worker needs only its own column. Column n is scratch.
-INLINE void reflect_both_sides(const Crew& crew, Slab a, int n, int k, T tau) {
-  const int head = k + 1, first = head / PACKET;
-  const Packet<T>* __restrict__ const v = a.column(k - 1);
-  crew.share(first * PACKET, a.padded_rows(), [&](int j) {
-    a(j, n) = j >= head && j < n ? tau * dot(a.column(j), v, first, a.packets) : T{};
-  });
-  __syncthreads();
+// Both triangles are kept, so that a worker needs only its own column. Column n is scratch, and -1 becomes Q's first.
+struct Reduction {
+  const Crew& crew;
+  const Slab a;
+  const int n;
+  const Band band;
+  Action* const actions;
+  T& mailbox;
+  FirstColumn own{};  // of the reflector whose head is in the worker's row
 
-  // With x = tau A v from above, w = x - (overlap / 2) v. It is never formed, which saves a barrier.
-  const Packet<T>* __restrict__ const x = a.column(n);
-  const Real overlap = crew.lane < n - head ? real_part(tau * dot(x, v, first, a.packets)) : 0;
-  crew.share(head, n, [&](int j) {
-    const T of_x = -conj(a(j, k - 1)), of_v = -conj(a(j, n)) - of_x * overlap;
-    Packet<T>* __restrict__ const column = a.column(j);
-#pragma unroll 4
-    for (int p = first; p < a.packets; ++p) column[p] = plus_multiple(plus_multiple(column[p], x[p], of_x), v[p], of_v);
-  });
-  __syncthreads();
-}
-
-// Leaves the reflectors in the slab. Ends with a barrier.
-INLINE void tridiagonalize(const Crew& crew, Slab a, int n, Band band, Interleaved<T> tau) {
-#pragma unroll 1
-  for (int k = 0; k < n - 1; ++k) {
-    const Reflector reflector = make_reflector(crew, a, k + 1, k);
+  // Leaves the reflectors in the slab, each a column before its head's. Ends with a barrier.
+  INLINE void run() {
     if (crew.leads()) {
-      band[k] = {real_part(a(k, k)), real_part(reflector.diagonal)};
-      tau[k] = reflector.tau;
+      clear_column(a, -1), clear_column(a, n);
+      actions[0] = {};
     }
-    reflect_both_sides(crew, a, n, k, reflector.tau);
+    if (crew.lane < n) finish_row(0, a(0, crew.lane));
+    __syncthreads();
+#pragma unroll 1
+    for (int head = 1; head < n; ++head) reflect_both_sides(head);
   }
-  if (crew.leads()) band[n - 1] = band[n] = {real_part(a(n - 1, n - 1)), 0};
-  __syncthreads();
-}
 
-// One QR step with Wilkinson's shift. Each diagonal entry changes by a small correction, which keeps the trace.
-INLINE void sweep_tridiagonal(Band band, Span span, Rotations log) {
-  const auto [low, high] = span;
-  const Real last = band[high].diagonal;
-  BandRow row = band[low], next = band[low + 1];
-  Real pivot = row.diagonal - last + short_of_shift((band[high - 1].diagonal - last) / 2, band[high - 1].beside);
-  Real correction = 0;
-  Rotation rotation{1, 1};
-#pragma unroll 2
-  for (int i = low; i < high; ++i) {
-    const BandRow after = band[i + 2];  // a step ahead, so that the chain does not wait for it
-    const Real bulge = rotation.s * row.beside, beside = rotation.c * row.beside, diagonal = row.diagonal - correction;
-    Real length;
-    rotation = rotation_for(pivot, bulge, length);
-    const Real turned = fma(next.diagonal - diagonal, rotation.s, rotation.c * (2 * beside));
-    correction = rotation.s * turned;
-    pivot = fma(rotation.c, turned, -beside);
-    if (i > low) band[i - 1].beside = length;
-    band[i].diagonal = diagonal + correction;
-    if (config::VECTORS) log[i] = rotation;
-    row = next;
-    next = after;
+ private:
+  // The column on the diagonal is the next to be cleared.
+  INLINE void finish_row(int row, T entry) const {
+    a(row, crew.lane) = T{};
+    if (crew.lane != row) return;
+    band[row] = {real_part(entry), 0};
+    if (row + 1 < n) hand_over(a(row + 1, row), mailbox);
   }
-  band[high - 1].beside = pivot;
-  band[high].diagonal = row.diagonal - correction;
-}
+
+  // A = H^H A H from the head's row and column on, as the rank-two update A - u w^H - w u^H.
+  INLINE void reflect_both_sides(int head) {
+    const int j = crew.lane;
+    const bool is_live = j >= head && j < n;
+    const Packet<T>* __restrict__ const tail = a.column(head - 1);
+    Reflector reflector;
+    T top, image{};
+    if (is_live) {
+      const Products found = products(tail, a.column(j), head + 1, a.packets);
+      reflector = Reflector(mailbox, found.squares);
+      top = a(head, j);
+      image = reflector.tau * conj(reflector.image(top, found.overlap));
+    }
+    if (j < n) a(j, n) = image;
+    __syncthreads();
+
+    // With x = tau A u from above, w = x - (overlap / 2) u. It is never formed, which saves a barrier.
+    if (is_live) {
+      const Packet<T>* __restrict__ const x = a.column(n);
+      const T x_head = a(head, n), along = reflector.image(x_head, products(tail, x, head + 1, a.packets).overlap);
+      const Real overlap = real_part(reflector.tau * conj(along));
+      const T of_x = -conj(j == head ? reflector.head : a(j, head - 1) * reflector.scale);
+      const T of_u = -conj(image) - of_x * overlap, of_tail = of_u * reflector.scale;
+      Packet<T>* __restrict__ const column = a.column(j);
+#pragma unroll config::UNROLL
+      for (int p = packet_of(head + 1); p < a.packets; ++p) {
+        column[p] = plus_multiple(plus_multiple(column[p], x[p], of_x), tail[p], of_tail);
+      }
+      const bool only_turns_a_phase = reflector.scale == 0 && j == head;  // which leaves the diagonal exactly as it is
+      finish_row(head, only_turns_a_phase ? top : plus_product(plus_product(top, x_head, of_x), reflector.head, of_u));
+      if (j == head) {
+        band[head - 1].beside = reflector.length;
+        if (config::VECTORS) actions[head] = reflector.action(), own = reflector.first;
+      }
+    }
+    __syncthreads();
+  }
+};
 
 KERNEL eigh(const Call call) {
   wait_for_previous_kernel();
   const int n = call.width;
-  Crew crew(call);
-  const Slab a = crew.take_slab(n, n + 1);
-  const MergeRoom room(crew, config::DIVIDES ? n : 0);
-  const Band band = crew.take<BandRow>(n + 1);
-  const Rotations logs = crew.take<Rotation>(config::VECTORS && !config::DIVIDES ? 2 * n : 0);
-  const auto tau = crew.take<T>(n);
-  const auto sizes = crew.take<Real>(n);
-  const auto spans = crew.take<Span>(2);
-  const auto order = crew.take<int>(n);
+  Crew crew{call};
+  const Slab vectors = crew.take_slab(n, n + 2), a{vectors.column(1), vectors.packets};
+  const Band band = take_band(crew, n);
+  const MergeRoom room(crew.arena, n);
+  Real* const sizes = room.keys;
+  int* const order = reinterpret_cast<int*>(room.ends);
+  Action* const actions = crew.arena.take<Action>(n);
+  T* const mailbox = crew.arena.take<T>(1);
 
   Outcome outcome = load_scaled(crew, a, crew.view<A>(), n, n, call.STORED, sizes);
-  tridiagonalize(crew, a, n, band, tau);
-  if (config::VECTORS) multiply_out(crew, a, tau, n, n, 1);
-  const auto sweep = [&](Span part, int log) { sweep_tridiagonal(band, part, logs.from(log * n)); };
-  const auto apply = [&](Span span, int log) {
-    crew.share(0, a.packets, [&](int p) { rotate_rows(a, p, logs.from(log * n), span); });
-  };
-  if constexpr (config::DIVIDES) outcome.failed |= !conquer_tridiagonal(crew, room, band, n, a);
-  else outcome.failed |= !diagonalize(crew, band, n, spans, sweep, apply);
+  Reduction reduction{crew, a, n, band, actions, mailbox[0]};
+  reduction.run();
+  if (config::VECTORS) multiply_out(crew, vectors, actions, reduction.own, n, n);
+  outcome.failed |= !solve_tridiagonal(crew, room, band, n, vectors);
 
   sort(crew, n, order, [&](int j) { return band[j].diagonal; });
   store_values<VALUES>(crew, n, outcome, [&](int j) { return band[order[j]].diagonal; });
   if (config::VECTORS) {
-    store_entries(crew, crew.view<VECTORS>(), n, n, outcome, [&](int i, int j) { return a(i, order[j]); });
+    store_entries(crew, crew.view<VECTORS>(), n, n, outcome, [&](int i, int j) { return vectors(i, order[j]); });
   }
   report_outcome<INFO>(crew, outcome);
 }

@@ -12,15 +12,14 @@ struct alignas(2 * sizeof(Real)) Ends {
   Real top, bottom;
 };
 
-// A matrix's shared memory for merging, with an entry of each array for each column.
+// A matrix's shared memory for merging, with an entry of each array for each column. Before and after, it is scratch.
 struct MergeRoom {
   Pole* poles;
   Ends* ends;
   Real *keys, *offsets;
 
-  INLINE MergeRoom(Crew& crew, int n)
-      : poles(crew.take_own<Pole>(n)), ends(crew.take_own<Ends>(n)), keys(crew.take_own<Real>(n)),
-        offsets(crew.take_own<Real>(n)) {}
+  INLINE MergeRoom(Arena arena, int n)
+      : poles(arena.take<Pole>(n)), ends(arena.take<Ends>(n)), keys(arena.take<Real>(n)), offsets(arena.take<Real>(n)) {}
 };
 
 INLINE int levels_for(int n) { return 32 - __clz(n - 1); }
@@ -107,35 +106,14 @@ struct Merge {
     __syncthreads();
   }
 
-  // Multiplies the vectors by the merge's: its eigenvectors, its right singular vectors or, with `is_left`, its left
-  // ones. Returns the new ends of a column that counts. The next merge may follow at once.
-  INLINE Ends mix(Slab vectors, bool is_left) const {
-    Real factor = 0, squares = 0;
-    Ends ends{};
-    if (counts) {
-      const Real nearest = fabs(entry(is_left, root.origin, equation.poles[root.origin], quick_reciprocal(root.offset)));
-      factor = normalizer(is_left ? fmax(nearest, Real{1}) : nearest);
-      equation.for_each_pole(root, [&](int i, Pole pole, Real inverse) {
-        const Real value = entry(is_left, i, pole, inverse) * factor;
-        const Ends theirs = room.ends[pole.column];
-        squares = fma(value, value, squares);
-        ends = {fma(value, theirs.top, ends.top), fma(value, theirs.bottom, ends.bottom)};
-      });
-      const Real inverse_length = inverse_root(squares);
-      factor *= inverse_length;
-      ends = {ends.top * inverse_length, ends.bottom * inverse_length};
-    }
+  // Multiplies `right` by the merge's eigenvectors, or `right` and `left` by its singular vectors. Returns the new ends
+  // of a column that counts. The next merge may follow at once.
+  INLINE Ends mix(Slab right, Slab left = {}) const {
+    const Lengths lengths = counts ? measure() : Lengths{};
     if (!config::VECTORS) __syncthreads();
-    // Each run of rows makes the entries anew, so runs are as long as registers allow.
-#pragma unroll 1
-    for (int first = 0; config::VECTORS && first < vectors.packets;) {
-      const int left = vectors.packets - first;
-      if (left >= 8) first += multiply<8>(vectors, first, is_left, factor);
-      else if (left >= 4) first += multiply<4>(vectors, first, is_left, factor);
-      else if (left >= 2) first += multiply<2>(vectors, first, is_left, factor);
-      else first += multiply<1>(vectors, first, is_left, factor);
-    }
-    return ends;
+    if (config::VECTORS) multiply<false>(right, lengths.to_unit);
+    if (config::VECTORS && SQUARED) multiply<true>(left, lengths.left_to_unit);
+    return lengths.ends;
   }
 
  private:
@@ -157,24 +135,63 @@ struct Merge {
   }
 
   // Of the worker's vector, before it is normalised.
-  INLINE static Real entry(bool is_left, int i, Pole pole, Real inverse) {
-    return is_left && i == 0 ? -1 : (is_left ? pole.left_weight : pole.weight) * inverse;
+  template <bool LEFT>
+  INLINE static Real entry(int i, Pole pole, Real inverse) {
+    return !LEFT ? pole.weight * inverse : i == 0 ? -1 : pole.left_weight * inverse;
+  }
+
+  struct Lengths {
+    Real to_unit, left_to_unit;
+    Ends ends;
+  };
+
+  // Each vector is first scaled by its entry at the nearest pole, or its squares might overflow.
+  INLINE Lengths measure() const {
+    const Pole origin = equation.poles[root.origin];
+    const Real nearness = quick_reciprocal(root.offset), scale = normalizer(origin.weight * nearness);
+    const Real left_scale = normalizer(fmax(fabs(origin.left_weight * nearness), Real{1}));
+    Real squares = 0, left_squares = left_scale * left_scale;  // the pole at zero has no `left_weight`, and gives -1
+    Ends ends{};
+    equation.for_each_pole(root, [&](int, Pole pole, Real inverse) {
+      const Real value = pole.weight * inverse * scale;
+      const Ends theirs = room.ends[pole.column];
+      squares = fma(value, value, squares);
+      left_squares = plus_abs2(left_squares, pole.left_weight * inverse * left_scale);
+      ends = {fma(value, theirs.top, ends.top), fma(value, theirs.bottom, ends.bottom)};
+    });
+    const Real inverse = inverse_root(squares);
+    return {scale * inverse, left_scale * inverse_root(left_squares), {ends.top * inverse, ends.bottom * inverse}};
+  }
+
+  // Each run of rows makes the entries anew, so runs are as long as registers allow.
+  template <bool LEFT>
+  INLINE void multiply(Slab vectors, Real to_unit) const {
+#pragma unroll 1
+    for (int first = 0; first < vectors.packets;) {
+      const int left = vectors.packets - first;
+      if (left >= 8) first += multiply_run<LEFT, 8>(vectors, first, to_unit);
+      else if (left >= 4) first += multiply_run<LEFT, 4>(vectors, first, to_unit);
+      else if (left >= 2) first += multiply_run<LEFT, 2>(vectors, first, to_unit);
+      else first += multiply_run<LEFT, 1>(vectors, first, to_unit);
+    }
   }
 
   // In place, on RUN packets of rows: all read them, and then all write. The workers of a pair read the same address,
   // which is a broadcast. The entries are real, so they treat a complex number as two real ones. Returns RUN.
-  template <int RUN>
-  INLINE int multiply(Slab vectors, int first, bool is_left, Real factor) const {
+  template <bool LEFT, int RUN>
+  INLINE int multiply_run(Slab vectors, int first, Real to_unit) const {
     const auto run_of = [&](int j) { return reinterpret_cast<Packet<Real>*>(vectors.column(j)) + first; };
     Packet<Real> sums[RUN] = {};
     if (counts) {
-      equation.template for_each_pole<2>(root, [&](int i, Pole pole, Real inverse) {
-        const Real weight = entry(is_left, i, pole, inverse) * factor;
+      equation.template for_each_pole<config::RUN_UNROLL>(root, [&](int i, Pole pole, Real inverse) {
+        const Real weight = entry<LEFT>(i, pole, inverse) * to_unit;
 #pragma unroll
         for (int p = 0; p < RUN; ++p) {
           const Packet<Real> packet = run_of(pole.column)[p];
 #pragma unroll
-          for (int k = 0; k < Packet<Real>::SIZE; ++k) sums[p].values[k] = fma(packet.values[k], weight, sums[p].values[k]);
+          for (int k = 0; k < Packet<Real>::SIZE; ++k) {
+            sums[p].values[k] = fma(packet.values[k], weight, sums[p].values[k]);
+          }
         }
       });
     }

@@ -11,17 +11,15 @@ INLINE void weigh_columns(const Crew& crew, const Decomposition& found) {
   const double rtol = __hiloint2double(call.RTOL_HIGH, call.RTOL_LOW);
   crew.share(0, found.n, [&](int j) {
     const Real scaled = found.band[j].diagonal, value = found.outcome.unscaled(scaled);
-    const bool counts = fabs(value) > atol && fabs(scaled) > rtol * found.singular_value(0);
-    const T weight = from_real<T>(counts ? 1 / value : 0);
-#pragma unroll 1
-    for (int p = 0; p < found.v.packets; ++p) found.v.column(j)[p] = plus_multiple({}, found.v.column(j)[p], weight);
+    const bool counts = value > atol && scaled > rtol * found.singular_value(0);
+    scale_column(found.v, j, counts ? 1 / value : 0);
   });
   __syncthreads();
 }
 
 KERNEL pinv(const Call call) {
   wait_for_previous_kernel();
-  Crew crew(call);
+  Crew crew{call};
   const bool is_wide = call.rows < call.width;
   const int m = is_wide ? call.width : call.rows, n = is_wide ? call.rows : call.width;
   const View a = crew.view<A>(), x = crew.view<X>();

@@ -5,10 +5,11 @@
 
 constexpr bool IS_SINGLE = sizeof(Real) == 4;
 constexpr int TOP = IS_SINGLE ? 48 : 400;
+constexpr Real LARGEST = IS_SINGLE ? 0x1p48 : 0x1p400;
 constexpr Real EPS = IS_SINGLE ? 0x1p-23 : 0x1p-52;
 
 // An entry beside the diagonal that is below this, eps^2 of the largest, counts as zero whatever its neighbours are.
-constexpr Real FLOOR = (IS_SINGLE ? 0x1p48 : 0x1p400) * EPS * EPS;
+constexpr Real FLOOR = LARGEST * EPS * EPS;
 
 // A smaller sum of squares may have lost digits to underflow. Its terms are far below the floor, and are dropped.
 constexpr Real LEAST_SQUARES = IS_SINGLE ? 0x1p-100 : 0x1p-900;
@@ -27,3 +28,31 @@ INLINE Real quick_reciprocal(Real x) {
   const Real seed = rough_reciprocal(x), error = fma(-x, seed, Real{1});
   return IS_SINGLE ? seed : fma(seed, fma(error, error, error), seed);
 }
+
+// Which entries are read. A triangle stands for the Hermitian matrix that it belongs to.
+enum Stored { WHOLE, LOWER, UPPER };
+
+// What has become of a matrix.
+struct Outcome {
+  int exponent;  // it was multiplied by this power of two
+  bool failed;   // it is not finite, or the iteration gave up. All its results are then NaN.
+
+  INLINE Real unscaled(Real value) const {
+    return failed ? real_part(not_a_number()) : times_power_of_two(value, -exponent);
+  }
+  INLINE T checked(T value) const { return failed ? not_a_number() : value; }
+};
+
+// Brings a matrix into the range. One that is not finite becomes zeros, on which every loop ends at once.
+struct Scaling {
+  Outcome outcome;
+  Real first, second;  // the power itself may be out of range, so it is applied in two halves
+
+  INLINE Scaling(Real largest, bool is_finite)
+      : outcome{TOP + exponent_of(normalizer(largest)), !is_finite},
+        first(times_power_of_two(Real{1}, outcome.exponent / 2)),
+        second(times_power_of_two(Real{1}, outcome.exponent - outcome.exponent / 2)) {}
+
+  template <class E>
+  INLINE E operator()(E value) const { return outcome.failed ? E{} : value * first * second; }
+};

@@ -1,25 +1,11 @@
-// Householder reflections I - tau v v^H on the columns of a slab. A worker takes whole columns.
+// Householder reflections on the columns of a slab. Worker j has column j.
+//
+// These kernels are bound by the number of instructions, so a reflector's vector is never written out. It is the column
+// that it clears, as that lies: the head is moved out, with zeros in and above its place, and the tail stays. Each worker
+// sums the tail's squares on the way through its own product with it, and finds the reflector for itself.
 #pragma once
-#include "householder/reflector.cuh"
 #include "spectral/crew.cuh"
 #include "spectral/range.cuh"
-
-// x^H y over the packets from `first` up to `end`. Each place in a packet has its own sum, to shorten the chain.
-INLINE T dot(const Packet<T>* x, const Packet<T>* y, int first, int end) {
-  Packet<T> sums{};
-#pragma unroll 4
-  for (int p = first; p < end; ++p) {
-    const Packet<T> left = x[p], right = y[p];
-#pragma unroll
-    for (int k = 0; k < PACKET; ++k) {
-      sums.values[k] = plus_product(sums.values[k], conj(left.values[k]), right.values[k]);
-    }
-  }
-  T sum = sums.values[0];
-#pragma unroll
-  for (int k = 1; k < PACKET; ++k) sum = sum + sums.values[k];
-  return sum;
-}
 
 INLINE Packet<T> plus_multiple(Packet<T> sum, Packet<T> x, T factor) {
 #pragma unroll
@@ -27,53 +13,115 @@ INLINE Packet<T> plus_multiple(Packet<T> sum, Packet<T> x, T factor) {
   return sum;
 }
 
-// The reflector that clears column j below row `head`. Every worker finds its numbers for itself, which is quicker than
-// an exchange. Its vector goes to the column before, since the others are still reading this one. Zeros precede the
-// vector's leading 1 in its packet. Ends with a barrier.
-INLINE Reflector make_reflector(const Crew& crew, Slab a, int head, int j) {
-  Real squares = 0;
-  T entry{};
-  if (crew.works()) {
-    const int next_packet = head / PACKET + 1;
-    squares = real_part(dot(a.column(j), a.column(j), next_packet, a.packets));
-#pragma unroll 1
-    for (int i = head + 1; i < next_packet * PACKET; ++i) squares = plus_abs2(squares, a(i, j));
-    entry = a(head, j);
-  }
-  const bool has_tail = squares >= LEAST_SQUARES;
-  const Real tail = has_tail ? squares * rough_inverse_root(squares) : 0;
-  const Real scale = normalizer(fmax(tail, largest_part(entry)));
-  const Reflector reflector(entry, tail, scale, has_tail ? squares * scale * scale : 0);
-  crew.share(head / PACKET * PACKET, a.padded_rows(), [&](int i) {
-    a(i, j - 1) = i == head ? T{1} : i > head && has_tail ? a(i, j) * scale * reflector.to_unit_head : T{};
-  });
-  __syncthreads();
-  return reflector;
-}
-
-// Applies to column j the reflector whose vector is in column `vector`, and has its leading 1 in row `head`.
-INLINE void reflect_column(Slab a, int j, int vector, int head, T tau) {
-  const Packet<T>* __restrict__ const v = a.column(vector);
+// Column j gains a multiple of x, from the packet with row `first` on. Loops here are short, and unrolling them further
+// costs more in set-up than it saves.
+INLINE void add_multiple(Slab a, int j, int first, const Packet<T>* __restrict__ x, T factor) {
   Packet<T>* __restrict__ const column = a.column(j);
-  const T factor = -(tau * dot(v, column, head / PACKET, a.packets));
-#pragma unroll 4
-  for (int p = head / PACKET; p < a.packets; ++p) column[p] = plus_multiple(column[p], v[p], factor);
+#pragma unroll config::UNROLL
+  for (int p = packet_of(first); p < a.packets; ++p) column[p] = plus_multiple(column[p], x[p], factor);
 }
 
-// Overwrites the vectors with the first `columns` columns of the product of their reflectors. Reflector k has its head
-// in row k + `offset`, and the last has it in row n - 1. Going backward, each changes only the columns from its head's
-// on, where no vector that is still needed lies. Ends with a barrier.
-INLINE void multiply_out(const Crew& crew, Slab q, Interleaved<T> tau, int n, int columns, int offset) {
-#pragma unroll 1
-  for (int head = n - 1; head >= 0; --head) {
-    crew.share(head, columns, [&](int j) {
-      if (j == head || head == n - 1) {
-#pragma unroll 1
-        for (int p = 0; p < q.packets; ++p) q.column(j)[p] = {};
-        q(j, j) = T{1};
-      }
-      if (head >= offset) reflect_column(q, j, head - offset - 1, head, tau[head - offset]);
-    });
-    __syncthreads();
+struct Products {
+  T overlap;     // x^H y
+  Real squares;  // x^H x
+};
+
+// From the packet with row `first` on. Each place in a packet has its own sums, to shorten the chains.
+INLINE Products products(const Packet<T>* x, const Packet<T>* y, int first, int packets) {
+  Products sums[PACKET] = {};
+#pragma unroll config::UNROLL
+  for (int p = packet_of(first); p < packets; ++p) {
+    const Packet<T> left = x[p], right = y[p];
+#pragma unroll
+    for (int k = 0; k < PACKET; ++k) {
+      sums[k] = {plus_product(sums[k].overlap, conj(left.values[k]), right.values[k]),
+                 plus_abs2(sums[k].squares, left.values[k])};
+    }
   }
+#pragma unroll
+  for (int k = 1; k < PACKET; ++k) sums[0] = {sums[0].overlap + sums[k].overlap, sums[0].squares + sums[k].squares};
+  return sums[0];
+}
+
+// What a reflector does to a column that is zero in the head's row, for each unit of its overlap with the tail.
+struct Action {
+  T on_head, on_tail;
+};
+
+// A reflector's own column is the first of its matrix, once it has this head and is multiplied by `to_unit`.
+struct FirstColumn {
+  T head = from_real<T>(LARGEST);
+  Real to_unit = 1 / LARGEST;
+};
+
+// I - tau u u^H, with LAPACK's signs. The vector u has `head` above the tail times `scale`, a power of two.
+struct Reflector {
+  Real length;  // what the column's head becomes
+  Real scale;
+  T head, tau;
+  FirstColumn first;
+
+  INLINE Reflector() {}
+
+  INLINE Reflector(T given, Real squares) {
+    const bool has_tail = squares >= LEAST_SQUARES, is_clear = !has_tail && imag_part(given) == 0;
+    const Real to_one = normalizer(fmax(has_tail ? squares * rough_inverse_root(squares) : 0, largest_part(given)));
+    scale = has_tail ? to_one : 0;
+    const T alpha = given * to_one;
+    const Real all_squares = plus_abs2(squares * scale * scale, alpha), inverse = inverse_root(all_squares);
+    const Real rough = all_squares * inverse, sign = -copysign(Real{1}, real_part(alpha));
+    const Real beta = sign * fma(fma(-rough, rough, all_squares), inverse / 2, rough);
+    length = is_clear ? real_part(given) : beta * inverse_of_power_of_two(to_one);
+    head = is_clear ? T{} : alpha - from_real<T>(beta);
+    tau = is_clear ? T{} : reciprocal(plus_product(from_real<T>(all_squares), conj(alpha), from_real<T>(-beta)));
+    if (has_tail) first = {given, sign * inverse * scale};
+    else if (!is_clear) first.head = alpha * (sign * inverse * LARGEST);
+  }
+
+  // u^H times a column, given its entry in the head's row and its overlap with the tail.
+  INLINE T image(T entry, T overlap) const { return plus_product(overlap * scale, conj(head), entry); }
+
+  INLINE Action action() const { return {-tau * head * scale, -tau * scale * scale}; }
+};
+
+// Moves the head of a worker's own column out, for the team to read after a barrier.
+INLINE void hand_over(T& entry, T& mailbox) { mailbox = entry, entry = T{}; }
+
+INLINE void clear_column(Slab a, int j) {
+#pragma unroll 1
+  for (int p = 0; p < a.packets; ++p) a.column(j)[p] = {};
+}
+
+INLINE void scale_column(Slab a, int j, Real factor) {
+#pragma unroll 1
+  for (int p = 0; p < a.packets; ++p) {
+    Packet<T> packet = a.column(j)[p];
+#pragma unroll
+    for (T& value : packet.values) value = value * factor;
+    a.column(j)[p] = packet;
+  }
+}
+
+// Overwrites the n tails with the first `columns` columns of the product of their reflectors. Reflector k has its head
+// in row k, and its tail in column k. Going backward, each changes only the columns after its own. Those are brought to
+// unit length at the very end. Ends with a barrier.
+INLINE void multiply_out(const Crew& crew, Slab q, Action* actions, FirstColumn own, int n, int columns) {
+  crew.share(0, columns, [&](int j) {
+    if (j >= n) clear_column(q, j);
+    q(j, j) = j < n ? own.head : T{1};
+  });
+#pragma unroll 1
+  for (int k = n - 1; k >= 0; --k) {
+    __syncthreads();
+#pragma unroll 1
+    for (int j = crew.lane > k ? crew.lane : crew.lane + crew.call.TEAM; j < columns; j += crew.call.TEAM) {
+      const T overlap = products(q.column(k), q.column(j), k + 1, q.packets).overlap;
+      const Action action = actions[k];
+      add_multiple(q, j, k + 1, q.column(k), action.on_tail * overlap);
+      q(k, j) = action.on_head * overlap;
+    }
+  }
+  __syncthreads();
+  if (crew.lane < n) scale_column(q, crew.lane, own.to_unit);
+  __syncthreads();
 }

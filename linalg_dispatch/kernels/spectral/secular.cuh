@@ -38,7 +38,7 @@ struct Secular {
   }
 
   // Calls `visit(i, pole, 1 / (pole - root))` for each pole.
-  template <int UNROLL = 4, class Visit>
+  template <int UNROLL = config::POLE_UNROLL, class Visit>
   INLINE void for_each_pole(Root root, const Visit& visit) const {
     const Real from = poles[root.origin].at;
     Real ties = -root.origin * TIE;
@@ -77,7 +77,7 @@ struct Secular {
     const Real from = poles[i].at;
     Real ties = -i * TIE, below = gap(poles[0].at, from, ties);
     Real product = gap(poles[count - 1].at, from, (count - 1 - i) * TIE) + offsets[count - 1];
-#pragma unroll 4
+#pragma unroll config::POLE_UNROLL
     for (int j = 0; j < count - 1; ++j) {
       const Real above = gap(poles[j + 1].at, from, ties += TIE), offset = offsets[j];
       product *= ((offset < 0 ? above : below) + offset) * quick_reciprocal(j < i ? below : above);

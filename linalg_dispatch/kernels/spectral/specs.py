@@ -1,88 +1,96 @@
-"""The ops that this family serves. Sizes, layouts, options and the team are settings: an op has one kernel a dtype."""
+"""The ops that this family serves. Sizes, layouts, options and the team are settings, and compile nothing."""
 
 from __future__ import annotations
 
 import struct
-from typing import NamedTuple
 
 from ...core.problem import ITEMSIZE, Gpu, Problem
 from ...core.request import DTYPES
 from ...core.tolerances import with_defaults
 from ..arguments import MATRIX, SCALAR, View
 from ..spec import FOLDER, Constants, KernelSpec, OpKernels
-from ..teams import ceil_div, power_of_two
+from ..teams import ceil_div
 
-_WHOLE, _LOWER, _UPPER = range(3)  # `Stored` in transfer.cuh
+_WHOLE, _LOWER, _UPPER = range(3)  # `Stored` in range.cuh
 _VALUES = View(1)
 _PACKET_BYTES = 16
-_CHASERS, _MOST_WORKERS = 32, 256
-_BLOCKS_A_MULTIPROCESSOR = 3  # so that one block's reduction overlaps another's iteration
+_USUAL_WORKERS, _MOST_WORKERS = 32, 256  # of a block. A small one waits little at its barriers.
 _LONGEST_SIDE = 1024  # one thread sums a column, and its rounding error grows with the length
+_THREAD_CAPACITIES = {"eigh": (4, 6), "svd": (4,)}  # of the kernels in which a thread holds a matrix
+_TINY_BLOCK = 64
+_UNROLLS = {"UNROLL": 2, "POLE_UNROLL": 4, "RUN_UNROLL": 2}
 
 
-class _Needs(NamedTuple):
-    """Of one matrix."""
-
-    shared_bytes: int
-    dividing_bytes: int
-    columns: int  # each is a worker's task in the reduction
-    packets: int  # of rows; each is a task in the iteration
+def _column_bytes(rows: int, itemsize: int) -> int:
+    return (ceil_div(rows * itemsize, _PACKET_BYTES) | 1) * _PACKET_BYTES
 
 
-def _packets(rows: int, itemsize: int) -> int:
-    return ceil_div(rows * itemsize, _PACKET_BYTES)
+def _matrix_bytes(p: Problem, slabs: list[tuple[int, int]]) -> int:
+    """What `Crew` hands out. `slabs` has rows and columns, for one side of the matrix or for both.
 
-
-def _needs(p: Problem, slabs: list[tuple[int, int]], vectors: bool) -> _Needs:
-    """What `Crew` hands out. `slabs` has rows and columns, for one side of the matrix or for both."""
+    An odd number of packets puts the same entry of neighbouring matrices in different banks.
+    """
     n, itemsize = min(p.rows, p.n), ITEMSIZE[p.dtype]
     real = itemsize // 2 if p.is_complex else itemsize
-    packets = [_packets(rows, itemsize) for rows, _ in slabs]
-    in_slabs = sum((each | 1) * (columns + 1) | 1 for each, (_, columns) in zip(packets, slabs, strict=True))
-    a_side = n * itemsize + vectors * 2 * n * 2 * real  # the reflectors' factors, and two logs of rotations
-    band, scratch, spans_and_order = (n + 1) * 2 * real, n * real, 16 + 4 * n
-    total = in_slabs * _PACKET_BYTES + len(slabs) * a_side + band + scratch + spans_and_order
-    return _Needs(total, total - len(slabs) * vectors * 4 * n * real + 8 * n * real, n, sum(packets))
+    in_slabs = sum(_column_bytes(rows, itemsize) * columns for rows, columns in slabs)
+    band = ceil_div(2 * n * real, _PACKET_BYTES) * _PACKET_BYTES
+    reducing = len(slabs) * (2 * n + 1) * itemsize + (len(slabs) - 1) * _column_bytes(slabs[0][0], itemsize)
+    return (ceil_div(in_slabs + band + max(reducing, 8 * n * real), _PACKET_BYTES) | 1) * _PACKET_BYTES
 
 
-def team_and_matrices(needs: _Needs, variant: str, gpu: Gpu) -> tuple[int, int]:
-    """A spread team has a worker for each task. A packed one has fewer, and its block more matrices for the chasers."""
-    if variant == "spread":
-        team = min(max(needs.columns, needs.packets // 2), _MOST_WORKERS)
-        return team, max(1, min(64 // team, gpu.shared_memory // _BLOCKS_A_MULTIPROCESSOR // needs.shared_bytes))
-    tasks = max(needs.columns / 2, needs.packets)
-    team = min(power_of_two(tasks), _MOST_WORKERS)
-    workers = max(team, 32) if variant == "spread" else _MOST_WORKERS
-    fitting = gpu.shared_memory // _BLOCKS_A_MULTIPROCESSOR // needs.shared_bytes
-    return team, max(1, min(workers // team, fitting, _CHASERS))
+def team_and_matrices(p: Problem) -> tuple[int, int]:
+    """A worker for each column, or for a tall matrix one for every few rows. Small teams share warps."""
+    team = min(max(min(p.rows, p.n), max(p.rows, p.n) // 4), _MOST_WORKERS)
+    usual = _USUAL_WORKERS if team > 32 or 32 % team < 8 else 2 * _USUAL_WORKERS
+    return team, max(1, usual // team)
 
 
 def _spec(
-    name: str, outputs: tuple[View, ...], needs: _Needs, vectors: bool, settings: Constants, variant: str, gpu: Gpu
-) -> KernelSpec:
-    divides = variant == "spread"
-    if divides:
-        needs = needs._replace(shared_bytes=needs.dividing_bytes)
-    chasers = 0 if divides else _CHASERS
-    team, matrices = team_and_matrices(needs, variant, gpu)
-    constants = {"VECTORS": vectors, "DIVIDES": divides, "THREADS": chasers + _MOST_WORKERS}
-    constants["MIN_BLOCKS"] = _BLOCKS_A_MULTIPROCESSOR
+    name: str, p: Problem, outputs: tuple[View, ...], slabs: list[tuple[int, int]], settings: Constants, variant: str
+) -> KernelSpec | str:
+    """The variant "packed" gives a matrix one thread, and "spread" a team."""
+    vectors, views = MATRIX in outputs, (MATRIX, *outputs, SCALAR)
+    if variant == "packed":
+        return _in_a_thread(name, p, vectors, views, settings)
+    if min(p.rows, p.n) > _MOST_WORKERS:
+        return f"its kernel takes a shorter side of up to {_MOST_WORKERS}"
+    (team, matrices), matrix_bytes = team_and_matrices(p), _matrix_bytes(p, slabs)
+    constants = {
+        "VECTORS": vectors,
+        "THREADS": _MOST_WORKERS,
+        "MIN_BLOCKS": 2 if vectors else 3,
+    }  # 128 registers, or 80
     return KernelSpec(
         FOLDER / f"spectral/{name}.cu",
-        tuple(constants.items()),
-        (MATRIX, *outputs, SCALAR),
-        threads=chasers + 32 * ceil_div(team * matrices, 32),
+        tuple((constants | _UNROLLS).items()),
+        views,
+        threads=32 * ceil_div(team * matrices, 32),
         matrices=matrices,
         chunk=1,
-        shared_bytes=matrices * needs.shared_bytes,
-        settings=tuple((settings | {"TEAM": team, "MATRICES": matrices}).items()),
+        shared_bytes=matrices * matrix_bytes,
+        settings=tuple((settings | {"TEAM": team, "MATRICES": matrices, "MATRIX_BYTES": matrix_bytes}).items()),
     )
 
 
-def _eigh(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec:
+def _in_a_thread(
+    name: str, p: Problem, vectors: bool, views: tuple[View, ...], settings: Constants
+) -> KernelSpec | str:
+    capacities = [each for each in _THREAD_CAPACITIES.get(name, ()) if each >= max(p.rows, p.n)]
+    if not capacities:
+        return f"it has no packed kernel for {p.op} of a {p.rows} x {p.n} matrix"
+    constants = (("VECTORS", vectors), ("N", capacities[0]), ("THREADS", _TINY_BLOCK), ("MIN_BLOCKS", 1))
+    source = FOLDER / f"spectral/{name}_tiny.cu"
+    return KernelSpec(source, constants, views, _TINY_BLOCK, _TINY_BLOCK, 1, 0, settings=tuple(settings.items()))
+
+
+def _preference(p: Problem, columns: int, crowded: bool) -> tuple[str, ...]:
+    return "packed", "spread"
+
+
+def _eigh(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | str:
     vectors, settings = p.op == "eigh", {"STORED": _UPPER if p.option("UPLO") == "U" else _LOWER}
     outputs = (_VALUES, MATRIX) if vectors else (_VALUES,)
-    return _spec("eigh", outputs, _needs(p, [(p.n, p.n + 1)], vectors), vectors, settings, variant, gpu)
+    return _spec("eigh", p, outputs, [(p.n, p.n + 2)], settings, variant)
 
 
 def _by_singular_values(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | str:
@@ -90,18 +98,18 @@ def _by_singular_values(p: Problem, columns: int, variant: str, gpu: Gpu) -> Ker
     if m > _LONGEST_SIDE:
         return f"its kernel takes a side of up to {_LONGEST_SIDE}"
     vectors, full = p.op != "svdvals", p.op == "svd" and p.option("full_matrices")
-    needs = _needs(p, [(m, m if full else n), (n, n if vectors else 1)], vectors)
+    slabs = [(m, m if full else n), (n, n if vectors else 1)]
     if p.op == "pinv":
         tolerances = with_defaults(p.option("atol"), p.option("rtol"), DTYPES[p.dtype], m)
         words = struct.unpack("<4i", struct.pack("<2d", *tolerances))
         settings = dict(zip(("ATOL_LOW", "ATOL_HIGH", "RTOL_LOW", "RTOL_HIGH"), words, strict=True))
         settings["STORED"] = _LOWER if p.option("hermitian") else _WHOLE
-        return _spec("pinv", (MATRIX,), needs, vectors, settings, variant, gpu)
+        return _spec("pinv", p, (MATRIX,), slabs, settings, variant)
     outputs = (MATRIX, _VALUES, MATRIX) if vectors else (_VALUES,)
-    return _spec("svd", outputs, needs, vectors, {"STORED": _WHOLE, "FULL": full}, variant, gpu)
+    return _spec("svd", p, outputs, slabs, {"STORED": _WHOLE, "FULL": full}, variant)
 
 
 KERNELS = {
-    **dict.fromkeys(("eigh", "eigvalsh"), OpKernels(_eigh)),
-    **dict.fromkeys(("svd", "svdvals", "pinv"), OpKernels(_by_singular_values)),
+    **dict.fromkeys(("eigh", "eigvalsh"), OpKernels(_eigh, preference=_preference)),
+    **dict.fromkeys(("svd", "svdvals", "pinv"), OpKernels(_by_singular_values, preference=_preference)),
 }

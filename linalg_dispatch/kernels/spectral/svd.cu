@@ -6,7 +6,7 @@ enum Slot { A, U, VALUES = config::VECTORS ? 2 : 1, VH, INFO = config::VECTORS ?
 
 KERNEL svd(const Call call) {
   wait_for_previous_kernel();
-  Crew crew(call);
+  Crew crew{call};
   const bool is_wide = call.rows < call.width;
   const int m = is_wide ? call.width : call.rows, n = is_wide ? call.rows : call.width;
   const int u_columns = call.FULL ? m : n;
@@ -18,11 +18,8 @@ KERNEL svd(const Call call) {
     const auto u = [&] { return crew.view<U>(); };  // a choice between stored views would put both in local memory
     const auto v = [&] { return crew.view<VH>().adjoint(); };
     store_entries(crew, is_wide ? v() : u(), m, u_columns, found.outcome,
-                  [&](int i, int j) { return found.u(i, j < n ? found.order[j] : j); });
-    store_entries(crew, is_wide ? u() : v(), n, n, found.outcome, [&](int i, int rank) {
-      const int j = found.order[rank];
-      return found.band[j].diagonal < 0 ? -found.v(i, j) : found.v(i, j);
-    });
+                  [&](int i, int j) { return found.u(i, j < n ? found.order()[j] : j); });
+    store_entries(crew, is_wide ? u() : v(), n, n, found.outcome, [&](int i, int j) { return found.v(i, found.order()[j]); });
   }
   report_outcome<INFO>(crew, found.outcome);
 }

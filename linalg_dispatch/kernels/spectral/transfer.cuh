@@ -3,25 +3,11 @@
 #include "spectral/crew.cuh"
 #include "spectral/range.cuh"
 
-// Which entries are read. A triangle stands for the Hermitian matrix that it belongs to.
-enum Stored { WHOLE, LOWER, UPPER };
-
-// What has become of a matrix.
-struct Outcome {
-  int exponent;  // it was multiplied by this power of two
-  bool failed;   // it is not finite, or the iteration gave up. All its results are then NaN.
-
-  INLINE Real unscaled(Real value) const {
-    return failed ? real_part(not_a_number()) : times_power_of_two(value, -exponent);
-  }
-  INLINE T checked(T value) const { return failed ? not_a_number() : value; }
-};
-
 // Copies go straight to shared memory, so that a small team does not wait for each of its many entries in turn.
 INLINE void fetch(const Crew& crew, Slab to, const View& from, int rows, int columns, bool is_lower) {
-  crew.share_entries(from, rows, columns, [&](int i, int j) {
-    if (!is_lower || i >= j) start_copy(&to(i, j), &from.at(i, j));
-    if (is_lower && i > j) start_copy(&to(j, i), &from.at(i, j));
+  crew.share_entries(from, rows, columns, [&](int i, int j, const T* entry) {
+    if (!is_lower || i >= j) start_copy(&to(i, j), entry);
+    if (is_lower && i > j) start_copy(&to(j, i), entry);
   });
   finish_copies();
   __syncthreads();
@@ -49,10 +35,9 @@ INLINE Real resolve_column(Slab a, int j, const View& from, int rows, bool is_lo
   return is_finite ? largest : -1;
 }
 
-// Reads the matrix and scales it. One that is not finite becomes zeros, on which every loop ends at once.
-// `sizes` is scratch, an entry a column. Ends with a barrier.
+// Reads the matrix and scales it. `sizes` is scratch, an entry a column. Ends with a barrier.
 INLINE Outcome load_scaled(const Crew& crew, Slab a, View from, int rows, int columns, int stored,
-                           Interleaved<Real> sizes) {
+                           Real* sizes) {
   if (stored == UPPER) from = from.adjoint();
   fetch(crew, a, from, rows, columns, stored != WHOLE);
   crew.share(0, columns, [&](int j) { sizes[j] = resolve_column(a, j, from, rows, stored != WHOLE); });
@@ -65,27 +50,24 @@ INLINE Outcome load_scaled(const Crew& crew, Slab a, View from, int rows, int co
     largest = fmax(largest, sizes[j]);
     failed |= sizes[j] < 0;
   }
-  // The power itself may be out of range, so it is applied in two halves.
-  const int exponent = TOP + exponent_of(normalizer(largest));
-  const Real first = times_power_of_two(Real{1}, exponent / 2);
-  const Real second = times_power_of_two(Real{1}, exponent - exponent / 2);
+  const Scaling scaling(largest, !failed);
   crew.share(0, columns, [&](int j) {
 #pragma unroll 1
     for (int p = 0; p < a.packets; ++p) {
       Packet<T> packet = a.column(j)[p];
 #pragma unroll
-      for (T& value : packet.values) value = failed ? T{} : value * first * second;
+      for (T& value : packet.values) value = scaling(value);
       a.column(j)[p] = packet;
     }
   });
   __syncthreads();
-  return {exponent, failed};
+  return scaling.outcome;
 }
 
 // Finds the order of the keys, the least first and equal ones as they come. Each worker counts those that go before
 // its own, which takes no exchanges. Ends with a barrier.
 template <class Key>
-INLINE void sort(const Crew& crew, int count, Interleaved<int> order, const Key& key) {
+INLINE void sort(const Crew& crew, int count, int* order, const Key& key) {
   crew.share(0, count, [&](int j) {
     const Real own = key(j);
     int rank = 0;
@@ -104,7 +86,10 @@ INLINE void store_values(const Crew& crew, int count, Outcome outcome, const Val
 
 template <class Value>
 INLINE void store_entries(const Crew& crew, View to, int rows, int columns, Outcome outcome, const Value& value) {
-  crew.share_entries(to, rows, columns, [&](int i, int j) { to.at(i, j) = outcome.checked(to.resolve(value(i, j))); });
+  crew.share_entries(to, rows, columns, [&](int i, int j, T* entry) {
+    const T found = outcome.checked(value(i, j));
+    *entry = to.conjugated ? conj(found) : found;
+  });
 }
 
 template <int SLOT>

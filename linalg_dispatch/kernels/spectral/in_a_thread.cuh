@@ -1,0 +1,93 @@
+// What the kernels share in which one thread holds a matrix of up to `config::N` a side, and rotates it by Jacobi's
+// method. Every loop over entries is unrolled, so that the matrix stays in registers.
+#pragma once
+#include "any_layout.cuh"
+#include "spectral/range.cuh"
+
+constexpr int N = config::N;
+using Square = T[N][N];
+
+template <class Visit>
+INLINE void for_each_entry(const Visit& visit) {
+#pragma unroll
+  for (int i = 0; i < N; ++i) {
+#pragma unroll
+    for (int j = 0; j < N; ++j) visit(i, j);
+  }
+}
+
+// Calls `visit(i, j)` for each i < j.
+template <class Visit>
+INLINE void for_each_pair(const Visit& visit) {
+#pragma unroll
+  for (int j = 1; j < N; ++j) {
+#pragma unroll
+    for (int i = 0; i < j; ++i) visit(i, j);
+  }
+}
+
+INLINE void set_identity(Square& a) {
+  for_each_entry([&](int i, int j) { a[i][j] = i == j ? T{1} : T{}; });
+}
+
+// What `Scaling` needs to know of the entries that pass through it.
+struct Survey {
+  Real largest = 0;
+  bool is_finite = true;
+
+  template <class E>
+  INLINE E operator()(E value) {
+    largest = fmax(largest, largest_part(value));
+    is_finite &= is_zero(value - value);
+    return value;
+  }
+};
+
+// The smaller of the rotations that make [a, entry; conj(entry), a + 2 half_gap] diagonal.
+struct Jacobi {
+  Real shift;  // the first diagonal entry loses this, and the second gains it
+  Real cosine;
+  T sine;
+
+  INLINE Jacobi(Real half_gap, T entry) {
+    const Real squares = plus_abs2(half_gap * half_gap, entry);
+    const T tangent = entry * reciprocal(half_gap + copysign(squares * inverse_root(squares), half_gap));
+    shift = real_part(tangent * conj(entry));
+    cosine = inverse_root(plus_abs2(Real{1}, tangent));
+    sine = tangent * cosine;
+  }
+
+  // Turns a row's entries in the two columns.
+  INLINE void operator()(T& x, T& y) const {
+    const T old_x = x;
+    x = minus_product(old_x * cosine, conj(sine), y);
+    y = plus_product(y * cosine, sine, old_x);
+  }
+};
+
+// Returns whether a sweep came in which `rotate(p, q)` found nothing to do.
+template <class Rotate>
+INLINE bool sweep_until_done(int n, const Rotate& rotate) {
+  constexpr int MOST_SWEEPS = 30;  // four or five are usual
+#pragma unroll 1
+  for (int sweep = 0; sweep < MOST_SWEEPS; ++sweep) {
+    bool has_rotated = false;
+    for_each_pair([&](int p, int q) { has_rotated |= q < n && rotate(p, q); });
+    if (!has_rotated) return true;
+  }
+  return false;
+}
+
+// Column j goes to that column of the tensor. The cosine of a small angle rounds to 1, so rotations lengthen a vector a
+// little, and this takes that out.
+INLINE void store_unit_vector(const Square& vectors, int j, View to, int column, int rows, Outcome outcome) {
+  Real squares = 0;
+#pragma unroll
+  for (int i = 0; i < N; ++i) squares = plus_abs2(squares, vectors[i][j]);
+  const Real to_unit = inverse_root(squares);
+#pragma unroll
+  for (int i = 0; i < N; ++i) {
+    const T value = outcome.checked(vectors[i][j] * to_unit);
+    if (i < rows) to.at(i, column) = to.conjugated ? conj(value) : value;
+  }
+}
