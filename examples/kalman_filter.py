@@ -15,15 +15,15 @@ def negative_log_likelihood(linalg, observations, transition, sensors, process_n
     total = 0
     for observed in observations:
         mean = mean @ transition.mT
-        covariance = (covariance @ transition.mT).mT @ transition.mT + process_noise
+        covariance = linalg.matmul(linalg.matmul(transition, covariance), transition.mT) + process_noise
 
-        cross = (covariance @ sensors.mT).mT
-        factor = linalg.cholesky_ex(cross @ sensors.mT + sensor_noise).L
+        cross = linalg.matmul(sensors, covariance)
+        factor = linalg.cholesky_ex(linalg.matmul(cross, sensors.mT) + sensor_noise).L
         surprise = linalg.solve_triangular(factor, (observed - mean @ sensors.mT)[..., None], upper=False)
         gain = linalg.solve_triangular(factor, cross, upper=False)
 
-        mean = mean + (gain * surprise).sum(-2)
-        covariance = covariance - gain.mT @ gain
+        mean = mean + linalg.matmul(gain.mT, surprise)[..., 0]
+        covariance = covariance - linalg.matmul(gain.mT, gain)
         total = total + surprise.square().sum((-2, -1)) / 2 + factor.diagonal(dim1=-2, dim2=-1).log().sum(-1)
     return total
 

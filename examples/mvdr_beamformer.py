@@ -10,11 +10,11 @@ BATCH, SENSORS, SNAPSHOTS = 16384, 32, 64
 
 def beamform(linalg, snapshots, steering):
     """Pass the signal from the steered direction unchanged, and as little else as possible."""
-    covariance = snapshots @ snapshots.mH
+    covariance = linalg.matmul(snapshots, snapshots.mH)
     covariance.diagonal(dim1=-2, dim2=-1).add_(SNAPSHOTS)  # diagonal loading, at the level of the noise
     weights = linalg.solve(covariance, steering)
-    weights = weights / (steering.conj() * weights).sum(-2, keepdim=True)
-    return (weights.mH @ snapshots,)
+    weights = weights / linalg.matmul(steering.mH, weights)
+    return (linalg.matmul(weights.mH, snapshots),)
 
 
 def build(batch, device):

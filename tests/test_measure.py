@@ -24,7 +24,7 @@ def problems(name, dtype, shapes, batch=2):
     """Of each (rows, n, nrhs) that the op takes, with every value of its ranked options."""
     op = OPS[name]
     choices = [{o.name: value} for o in op.ranked_options for value in o.choices or (False, True)] or [{}]
-    choices += [{"shared": True}] * (op.has_rhs and batch > 1)
+    choices += [{"shared": True}] * (op.has_rhs and not op.is_optional and batch > 1)
     found = [
         op.problem(batch, n, rows, dtype, nrhs * op.has_rhs, **options)
         for rows, n, nrhs in shapes

@@ -69,8 +69,9 @@ def test_generic_code_names_no_op(folder):
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Constant) and node.value in RECORDS
     }
-    # Two functions that lie outside torch.linalg, and the default of an argument.
-    assert named <= {("stock.py", "cholesky_solve"), ("stock.py", "cholesky_inverse"), ("explanation.py", "lu_solve")}
+    # Two functions that lie outside torch.linalg, the default of an argument, and the name of a setting of torch's.
+    outside = {("stock.py", "cholesky_solve"), ("stock.py", "cholesky_inverse")}
+    assert named <= {*outside, ("explanation.py", "lu_solve"), ("torch_private.py", "matmul")}
 
 
 @pytest.mark.parametrize("requires_grad", [False, True])

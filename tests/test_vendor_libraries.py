@@ -36,7 +36,7 @@ CALLS = [
     ("cublas_batched", "inv", 33, {}, "cublas?getrfBatched cublas?getriBatched"),
     ("cublas_batched", "solve_triangular", 64, {}, "cublas?trsmBatched"),
     ("cublas_batched", "qr", 5, {"mode": "r"}, "cublas?geqrfBatched"),
-    ("cublas_batched", "lstsq", 5, {}, "cublas?gelsBatched"),
+    ("cublas_batched", "lstsq", 5, {}, "cublas?gelsBatched cublas?trsmBatched"),
     ("triangular", "lu_solve", 5, {}, "cublas?trsmBatched"),
     ("triangular", "lu_solve", 64, {}, "cublas?trsm_v2"),
     ("cupy", "solve", 5, {}, "cupy:getrf cupy:getrs"),

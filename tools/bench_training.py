@@ -18,7 +18,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import linalg_dispatch as ld
 from linalg_dispatch.core.op import OPS
 from linalg_dispatch.cuda import compile_mode
-from linalg_dispatch.frontend.acceleration import SWITCHES, Acceleration
+from linalg_dispatch.frontend.acceleration import OPTIONAL_SWITCHES, SWITCHES, Acceleration
 from linalg_dispatch.measure.timing import Timer
 
 Program = Callable[[], Sequence[torch.Tensor]]
@@ -36,10 +36,10 @@ def race(name: str, stock: Program, rivals: dict[str, Program], rounds: int, rep
     times: dict[str, list[float]] = {way: [] for way in programs}
     for turn in range(rounds):
         for way in list(programs)[:: 1 if turn % 2 else -1]:
-            SWITCHES[DEVICE].uninstall()  # even switched off, the overrides would slow the baseline a little
+            remove_overrides()
             programs[way]()
             times[way].append(timer.over_one_block(programs[way], repeats))
-    SWITCHES[DEVICE].uninstall()
+    remove_overrides()
     stock_time = statistics.median(times["stock"])
     share = linear_algebra_us(stock, timer) / stock_time
     for way in rivals:
@@ -48,6 +48,12 @@ def race(name: str, stock: Program, rivals: dict[str, Program], rounds: int, rep
         difference = max(((ours - theirs).norm() / theirs.norm()).item() for ours, theirs in pairs)
         milliseconds = f"{stock_time / 1e3:9.3f}{statistics.median(times[way]) / 1e3:9.3f}"
         print(f"{name:18}{way:11}{milliseconds}{gain:7.2f}x{share:8.0%}{difference:12.1e}", flush=True)
+
+
+def remove_overrides() -> None:
+    """Even switched off, they would slow the baseline a little."""
+    for switches in (SWITCHES, OPTIONAL_SWITCHES):
+        switches[DEVICE].uninstall()
 
 
 def linear_algebra_us(program: Program, timer: Timer) -> float:
@@ -67,9 +73,9 @@ def linear_algebra_us(program: Program, timer: Timer) -> float:
         return min(timer.over_one_block(lambda: [call() for call in calls], 2) for _ in range(3))
 
 
-def accelerated(program: Program) -> Program:
+def accelerated(program: Program, matmul: bool = False) -> Program:
     def run() -> Sequence[torch.Tensor]:
-        with Acceleration(DEVICE):
+        with Acceleration(DEVICE, matmul):
             return program()
 
     return run
@@ -97,7 +103,13 @@ def one_op(name: str, batch: int) -> None:
 def example(name: str, batch: int) -> None:
     stock, ours = importlib.import_module(name).build(batch, DEVICE)
     rivals = {} if name == "gaussian_process" else {"direct": ours}
-    race(name, stock, {**rivals, "accelerate": accelerated(stock)}, rounds=5, repeats=2)
+    race(
+        name,
+        stock,
+        {**rivals, "accelerate": accelerated(stock), "matmul too": accelerated(stock, True)},
+        rounds=5,
+        repeats=2,
+    )
 
 
 def small_gpytorch() -> None:

@@ -15,7 +15,7 @@ from ..core.stock import stock
 from ..cuda import driver, libraries, precision
 from . import limits, torch_routes
 from .base import Backend, Target, WaitingPlan
-from .lapack import jacobi, plans, rank, results, scaling
+from .lapack import jacobi, plans, rank, results, scaling, spectral_plans
 from .lapack.stacks import Staging
 from .lapack.stock_routines import StockRoutines
 
@@ -164,20 +164,34 @@ def _lstsq(request: Request, call: StockCall) -> Plan:
     return run
 
 
-def _svd(request: Request, call: StockCall) -> Plan:
-    """On a GPU torch calls gesvdj."""
-
+def _eigh(request: Request, call: StockCall) -> Plan:
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
-        *factors, info = call(*operands)
-        return *jacobi.with_unit_vectors(*factors), info
+        *found, info = call(*operands)
+        return *spectral_plans.in_order(*found), info
 
     return run
 
 
-def _svdvals(request: Request, call: StockCall) -> Plan:
+def _svd(request: Request, call: StockCall) -> Plan:
+    """On a GPU torch calls gesvdj, whose drift can be taken out. Beyond the size of its batched form, the error that is
+    left is still many times LAPACK's, so gesvd is asked for.
+    """
+    problem = request.problem
+    is_large = max(problem.rows, problem.n) > limits.GESVDJ_MAX_SIDE
+
+    def by_gesvd(a: Tensor) -> Tensors:
+        if problem.op == "svdvals":
+            return (stock.svdvals(a, driver="gesvd"),)
+        return tuple(stock.svd(a, problem.option("full_matrices"), driver="gesvd"))
+
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
-        values, info = call(*operands)
-        return jacobi.with_norm_of(operands[0], values), info
+        (a,) = operands
+        if is_large and a.is_cuda:
+            return scaling.within_range(by_gesvd, a)
+        *found, info = call(a)
+        if problem.op == "svdvals":
+            return jacobi.with_norm_of(a, *found), info
+        return *jacobi.with_unit_vectors(*found), info
 
     return run
 
@@ -190,7 +204,9 @@ _REPAIRS: dict[str, Repair] = {
     "qr": _qr,
     "lstsq": _lstsq,
     "svd": _svd,
-    "svdvals": _svdvals,
+    "svdvals": _svd,
+    "eigh": _eigh,
+    "eigvalsh": _eigh,
 }
 _WAITING: dict[str, Repair] = {"lstsq": _lstsq_if_sound}
 

@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from .problem import RANKED_OPTIONS, Problem
+from .problem import DEFAULTS, RANKED_OPTIONS, Problem
 from .request import DTYPE_NAMES, Layout, Options, Request, Tensors
 from .shapes import Shape
 
@@ -135,6 +135,7 @@ class Op:
         internal: bool = False,
         caution: str = "",
         is_optional: bool = False,
+        was_passed_on: bool = False,
     ) -> None:
         self.name, self.operands, self.options, self.outputs = name, operands, options, outputs
         self.shape_rule, self.by_torch, self.derivative, self.aten = shape_rule, by_torch, derivative, aten
@@ -143,6 +144,7 @@ class Op:
         self.read_by = read_by  # the functions of torch.linalg that are a few more steps on its results
         self.caution = caution  # the warning for a DOUBTFUL matrix
         self.is_optional = is_optional  # torch's own is as good, so a call that no kernel of ours takes is handed back
+        self.was_passed_on = was_passed_on  # by a release, in which it therefore ran under any pin
 
         self.has_rhs = operands[-1].batch is Batch.BROADCAST
         self.differentiable = self._places(Role.DIFFERENTIABLE)
@@ -209,7 +211,7 @@ def register(op: Op) -> None:
     """Raises ValueError for a record that generic code would misread."""
     if faults := _faults(op):
         raise ValueError(f"the record of {op.name} is incomplete: {'; '.join(faults)}")
-    RECORDS[op.name] = op
+    RECORDS[op.name], DEFAULTS[op.name] = op, {option.name: option.default for option in op.options}
     if not op.internal:
         OPS[op.name] = op
 

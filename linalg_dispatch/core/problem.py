@@ -21,6 +21,8 @@ BACKENDS: dict[str, tuple[str, ...]] = {
     "composite": (),
 }
 
+DEFAULTS: dict[str, dict[str, Any]] = {}  # of each op's options, entered when its record is registered
+
 
 class Problem(NamedTuple):
     """What decides the route of a call. Memory layout is no part of it: every backend takes any strides."""
@@ -54,7 +56,8 @@ class Problem(NamedTuple):
         return self.dtype.startswith("complex")
 
     def option(self, name: str) -> Any:
-        return getattr(self, name) if name in self._fields else dict(self.others)[name]
+        """One that `as_ranked` has dropped has its default."""
+        return getattr(self, name) if name in self._fields else (DEFAULTS[self.op] | dict(self.others))[name]
 
     def at_batch(self, batch: int) -> Problem:
         """With a batch of 0, it is the key for all that does not depend on the batch."""

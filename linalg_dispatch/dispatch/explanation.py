@@ -14,14 +14,14 @@ from .. import tables
 from ..backends import get_backend
 from ..backends.base import Target
 from ..core.op import OPS, Op
-from ..core.problem import Candidate, Problem
+from ..core.problem import TORCH, Candidate, Problem
 from ..core.request import DTYPES
 from ..cuda import devices
 from ..tables import measurements, spelling
 from ..tables.measurements import Measurement
 from ..tables.schema import printable
 from ..tables.writing import format_rule
-from . import selection
+from . import planning, selection
 from .scopes import pinned
 
 _MATCHED = {"name": "for this GPU", "architecture": "for this GPU's architecture", "default": "the default"}
@@ -112,6 +112,8 @@ def explain(
         return _by_torch(problem, device, f"This library serves {', '.join(DTYPES)}, so {dtype_name} goes to torch.")
     if 0 in (problem.batch, problem.n, problem.rows, nrhs):
         return _by_torch(problem, device, "Empty operands go to torch.")
+    if record.is_optional and len(sizes) == 2 and pinned.get() is None:
+        return _by_torch(problem, device, "It is no batch, so it goes to torch.")
 
     target, where, remarks = _target(device)
     if source:
@@ -132,7 +134,8 @@ def explain(
     if stock := nearest.pop(measurements.STOCK, None):
         remarks.append(f"For comparison, torch's own function: {_timing(stock, problem)}.")
     vetoes = {c: selection.veto(c, problem, target, pin is not None) for c in order}
-    pick = next((c for c in order if vetoes[c] is None), None)
+    is_spared = record.was_passed_on and pin is not None and planning.is_beside_the_point(pin, record.name)
+    pick = next((c for c in order if vetoes[c] is None), TORCH if record.is_optional or is_spared else None)
     vetoes |= {c: selection.veto(c, problem, target) for c in nearest if c not in order}  # variants that lost
     note = get_backend(pick.backend).note(problem) if pick and target.gpu else ""
     options = tuple(Option(str(c), veto, nearest.get(c)) for c, veto in vetoes.items())

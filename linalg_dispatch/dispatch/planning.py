@@ -55,6 +55,11 @@ def why_not_ours(problem: Problem, device: torch.device, pin: Candidate | None) 
     return _why_torch(None, reasons)
 
 
+def is_beside_the_point(pin: Candidate, op: str) -> bool:
+    """Whether the pin asks for nothing that torch's own function would not give."""
+    return pin == TORCH or op not in get_backend(pin.backend).ops
+
+
 class Resizer:
     """Plans for operands that differ from a request's in their first batch dimension alone, as most misses do."""
 

@@ -9,16 +9,18 @@ from ..core.op import RECORDS
 from ..core.problem import BACKENDS, TORCH, Candidate, Problem
 
 _EVERY_BACKEND = tuple(Candidate(name) for name in BACKENDS)
-_OURS_FIRST = (Candidate("custom"), Candidate("composite"), TORCH)
+_COMPOSITE = Candidate("composite")
+_OURS_FIRST = (Candidate("custom"), _COMPOSITE, TORCH)
 
 
 def candidates(problem: Problem, target: Target, pin: Candidate | None) -> tuple[Candidate, ...]:
     """The order in which to try backends: the table's, then all of them, so that no table can strand a call."""
+    record = RECORDS[problem.op]
     if pin is not None:
-        return (pin,)
+        is_only_steps = record.internal and record.decomposition  # which are routed whatever the pin
+        return (pin, _COMPOSITE) if is_only_steps else (pin,)
     if target.gpu is None:
         return (TORCH,)
-    record = RECORDS[problem.op]
     if not record.internal:
         return tables.lookup(target.gpu, problem).candidates + _EVERY_BACKEND
     # An internal op borrows a table, if its record names one. Else our own routes go first.

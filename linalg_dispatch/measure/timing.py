@@ -17,7 +17,7 @@ from ..core.problem import Candidate, Problem
 from ..core.request import Tensors
 
 _BLOCK_US = 800
-_LOST = 3  # times the best so far
+_LOST = 2  # times the best so far
 
 
 class Timing(NamedTuple):

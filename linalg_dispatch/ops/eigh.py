@@ -112,6 +112,7 @@ register(
         by_torch=_by_torch(stock.eigh),
         derivative=Derivative(_vjp, _jvp, saved=("eigenvalues", "eigenvectors")),
         aten=_ATEN,
+        was_passed_on=True,
     )
 )
 register(
@@ -124,6 +125,7 @@ register(
         by_torch=_by_torch(stock.eigvalsh),
         derivative=Derivative(_values_vjp, _values_jvp, saved=("A",)),
         aten=_ATEN,
+        was_passed_on=True,
         measured_as="eigh",
     )
 )

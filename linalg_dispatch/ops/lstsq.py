@@ -11,6 +11,7 @@ from torch import Tensor
 from ..core import torch_private
 from ..core.op import Aten, Op, Output, register
 from ..core.request import DTYPE_NAMES, Tensors
+from ..core.shapes import is_vector
 from ..core.stock import stock
 from ..core.torch_private import empty_beside
 from ..frontend import routing
@@ -18,6 +19,7 @@ from ..frontend.calling import decline, dispatch, or_else
 from ..frontend.out_argument import copy_into
 from . import least_norm, lstsq_derivatives, parts, spectral
 from .parts import INFO, MATRIX, RIGHT_HAND_SIDE, return_types
+from .product import multiply
 
 _RANK_LOSS = (
     'the matrix does not have full rank to working precision, so the solution of the driver "gels" is unreliable. '
@@ -83,6 +85,9 @@ def _can_copy_into(out: Any, a: Tensor, b: Tensor) -> bool:
 def _by_torch(a: Tensor, b: Tensor) -> Tensors:
     """torch has no `info` here: it raises, or says nothing."""
     solution, residuals, _, _ = stock.lstsq(a, b, driver="gels")
+    if a.is_complex() and residuals.numel():  # under a dispatch mode, torch squares them without the conjugate
+        x, columns = (each.unsqueeze(-1) if is_vector(a.shape, b.shape) else each for each in (solution, b))
+        residuals = (columns - multiply(routing.by_torch, a, x)).abs().square().sum(-2)
     return solution, residuals, solution.new_zeros(a.shape[:-2], dtype=torch.int32)
 
 

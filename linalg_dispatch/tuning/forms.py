@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..core.op import OPS, Op
 from ..core.problem import ITEMSIZE, Problem
+from ..measure.families import recipes
 from ..tables.schema import choices_of
 
 FEW_COLUMNS = 16  # of a right-hand side
@@ -39,6 +40,15 @@ def only_substitutes(op: Op) -> bool:
 def multiplies(op: Op) -> bool:
     """What takes any matrix and columns, and cannot fail, is a product. It is measured only where it is small."""
     return op.has_rhs and op.info_at is None and op.rectangular
+
+
+def iterates(op: Op) -> bool:
+    """Such an op is many times slower than a factorisation, so it is measured at fewer sizes."""
+    return op.name in recipes() and recipes()[op.name].slowness > 1
+
+
+def factors_or_solves(op: Op) -> bool:
+    return not (multiplies(op) or iterates(op))
 
 
 def with_other_options(problem: Problem) -> Iterator[Problem]:

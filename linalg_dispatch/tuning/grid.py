@@ -15,7 +15,16 @@ from ..core.op import OPS, Op
 from ..core.problem import ITEMSIZE, SMALL_SIDE, Problem
 from ..measure.work import bytes_moved, effort
 from ..tables.schema import UNBOUNDED, Range
-from .forms import FEW_COLUMNS, multiplies, only_substitutes, top_batch, usual_problem, with_other_options
+from .forms import (
+    FEW_COLUMNS,
+    factors_or_solves,
+    iterates,
+    multiplies,
+    only_substitutes,
+    top_batch,
+    usual_problem,
+    with_other_options,
+)
 
 COARSE = (8, 32, 128, 256, 1024)
 FINE = (4, 16, 64, 512, 2048)
@@ -124,6 +133,15 @@ def _wide(op: Op, usual: Problem) -> list[Problem]:
     return [tall._replace(n=tall.rows, rows=tall.n) for tall in _tall(op, usual) if tall.rows <= 2**14]
 
 
+def _somewhat_tall(op: Op, usual: Problem) -> list[Problem]:
+    """For an op that gives a longer side to a factorisation, whatever its length."""
+    return [tall for tall in _tall(op, usual) if tall.rows <= 2048]
+
+
+def _somewhat_wide(op: Op, usual: Problem) -> list[Problem]:
+    return [wide for wide in _wide(op, usual) if wide.n <= 2048]
+
+
 def _square_products(op: Op, usual: Problem) -> list[Problem]:
     return [usual._replace(nrhs=nrhs) for nrhs in (1, usual.n, SMALL_SIDE)]
 
@@ -144,19 +162,23 @@ class _Part(NamedTuple):
     sizes: tuple[int, ...]
     forms: tuple[Form, ...]
     batch: Range = Range()
+    is_for: Callable[[Op], bool] = factors_or_solves
 
 
 _F32, _F64, _COMPLEX = ("float32",), ("float64",), ("complex64", "complex128")
 _BASIC = (_usual, _square_rhs)
-_PRODUCTS = (_square_products, _long_products)  # a product has these forms alone, and no other op has them
 _SHORT_SIDES = (4, 16, 64, 256, 1024)
 
 _QUICK = {
-    "float32": [_Part(_F32, COARSE, (*_BASIC, _shared)), _Part(_F32, COARSE[:2], _PRODUCTS[:1])],
+    "float32": [_Part(_F32, COARSE, (*_BASIC, _shared))],
     "the other dtypes": [
         _Part(_F64 + _COMPLEX, COARSE[:4], (_usual,)),
         _Part(_F64 + _COMPLEX, COARSE[4:], (_usual,), Range(1, 16)),
-        _Part(_F64 + _COMPLEX, COARSE[:2], _PRODUCTS[:1]),
+    ],
+    "iterations and products": [
+        _Part(_F32, (4, *COARSE[:4]), (_usual,), is_for=iterates),
+        _Part(_F64 + _COMPLEX, (4, *COARSE[:3]), (_usual,), Range(1, 4096), iterates),
+        _Part(_F32 + _F64 + _COMPLEX, COARSE[:2], (_square_products,), is_for=multiplies),
     ],
 }
 _FULL = {
@@ -176,8 +198,19 @@ _FULL = {
         _Part(_F32, COARSE, (_most_columns,)),
     ],
     "products": [
-        _Part(_F32 + _F64 + _COMPLEX, (8, 32), _PRODUCTS[:1]),
-        _Part(_F32 + _F64 + _COMPLEX, _SHORT_SIDES[:3], _PRODUCTS),
+        _Part(_F32 + _F64 + _COMPLEX, (8, 32), (_square_products,), is_for=multiplies),
+        _Part(_F32 + _F64 + _COMPLEX, _SHORT_SIDES[:3], (_square_products, _long_products), is_for=multiplies),
+    ],
+    "iterations": [
+        _Part(_F32, (4, 8, 16, 32, 64, 128, 160, 208, 256, 512, 1024), (_usual,), is_for=iterates),
+        _Part(_F64, (4, 8, 32, 96, 128, 160, 256, 512), (_usual,), is_for=iterates),
+        _Part(_COMPLEX, (4, 8, 32, 64, 96, 128, 256), (_usual,), is_for=iterates),
+        _Part(_F32, (2048,), (_usual,), _FEW_MATRICES, iterates),
+        _Part(_F64, (1024,), (_usual,), _FEW_MATRICES, iterates),
+        _Part(_COMPLEX, (512,), (_usual,), _FEW_MATRICES, iterates),
+        _Part(_F32, _SHORT_SIDES[:4], (_somewhat_tall,), is_for=iterates),
+        _Part(_F32, (4, 32), (_somewhat_wide,), is_for=iterates),
+        _Part(_F64 + _COMPLEX, (4, 32), (_somewhat_tall,), is_for=iterates),
     ],
     "float64": [
         _Part(_F64, COARSE, (*_BASIC, _few_columns, _many_columns, _shared)),
@@ -237,9 +270,8 @@ def _lines(part: _Part, filters: Filters) -> Iterator[Line]:
     """The ends of a filter's range are measured too, in the forms that a table needs to cover them."""
     sizes = _within(part.sizes, filters.n) if _usual in part.forms and part.batch == Range() else part.sizes
     dtypes = [dtype for dtype in part.dtypes if dtype in filters.dtypes]
-    for dtype, n, name, form in itertools.product(dtypes, sizes, filters.measured_ops, part.forms):
-        if multiplies(OPS[name]) != (form in _PRODUCTS):
-            continue
+    names = [name for name in filters.measured_ops if part.is_for(OPS[name])]
+    for dtype, n, name, form in itertools.product(dtypes, sizes, names, part.forms):
         for problem in form(OPS[name], usual_problem(OPS[name], dtype, n)):
             is_named = problem.n in (filters.n.low, filters.n.high)
             if filters.n.holds(problem.n) and (is_named or effort(problem.at_batch(1)) <= _MOST_EFFORT):

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from ..backends import limits
+from ..core.op import OPS
 from ..core.problem import BACKENDS, TORCH, Candidate, Problem
 from ..core.stock import stock
 from ..measure import inputs, residuals
@@ -19,7 +20,7 @@ from ..measure.work import effort
 from ..tables.measurements import FAILED, PREDICTED, STOCK, TIMED, Measurement
 from ..tables.schema import LOOPED, OURS
 from .bench import Bench
-from .forms import is_usual
+from .forms import is_usual, iterates
 from .grid import MAX_STEP, Line
 from .prediction import hopeless, hopeless_beyond_doubt
 
@@ -142,8 +143,10 @@ class _Run:
             return predicted_us if hopeless_beyond_doubt(predicted_us, slowest_pick) else 0.0
         if hopeless(candidate, predicted_us, best):
             return predicted_us
-        # On a large matrix, a second loop makes the same calls of cuSOLVER as the first, on fewer streams.
-        if candidate.backend in LOOPED[1:] and max(self._line.problem.n, self._line.problem.rows) >= 256:
+        # A second loop makes the same calls of cuSOLVER as the first, on fewer streams, but may invert small matrices
+        # in one call.
+        problem = self._line.problem
+        if candidate.backend in LOOPED[1:] and (max(problem.n, problem.rows) >= 256 or iterates(OPS[problem.op])):
             return next(
                 (m.wall_us * 1.05 for m in before if m.candidate.backend == LOOPED[0] and m.wall_us > 1000), 0.0
             )

@@ -79,8 +79,12 @@ def on_route(route):
         if route == AUTO or not vetoes or vetoes[-1] is None:
             raise
         pytest.skip(" ".join(str(error).split()))
-    if route != AUTO and vetoes and vetoes[-1] and all(RECORDS[call.op].is_optional for call in calls):
-        pytest.skip(vetoes[-1])  # such an op is handed back, where the others raise
+    for call in outermost(calls):  # some ops are handed back where the others raise, and a large product always is
+        record, is_declined = RECORDS[call.op], call.backend == "torch" and call.note != "it is pinned"
+        if is_declined and route != AUTO and call.problem and (record.is_optional or record.was_passed_on):
+            pytest.skip(call.note)
+        if is_declined and record.is_optional and "small products" in call.note:
+            pytest.skip(call.note)
     if route != AUTO:
         backends = {call.backend for call in outermost(calls)}
         assert backends <= {Candidate.parse(route).backend}, f"{route} was pinned: {calls}"

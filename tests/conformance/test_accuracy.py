@@ -19,7 +19,7 @@ from tests.conformance.harness import (
     sample,
 )
 from tests.oracle import check_values, run
-from tests.records import OPS, OPS_WITH_RHS, QR_MODES, TESTS
+from tests.records import OPS, OPS_WITH_RHS, PRODUCTS, QR_MODES, TESTS
 
 TINY, HUGE = 2.0**-84, 2.0**84
 
@@ -62,7 +62,7 @@ def check_scaled(route, op, operands, scale, **options):
         check_values(op, operands, (det * (1 / scale),))
         return
     matrix = TESTS[op].scaled(matrix, scale)
-    if op in OPS_WITH_RHS and op != "lstsq":  # lstsq's residuals are squares
+    if op in OPS_WITH_RHS and op not in ("lstsq", *PRODUCTS):  # the residuals, or the product, would be squares
         others[-1] = others[-1] * scale
     conforms(route, op, (matrix, *others), check=check_values, **options)
 

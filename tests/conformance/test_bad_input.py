@@ -8,9 +8,10 @@ import torch
 import linalg_dispatch as ld
 from tests.conformance.harness import sample
 from tests.oracle import run
-from tests.records import OPS, OPS_WITH_RHS, RECTANGULAR_OPS, TESTS
+from tests.records import OPS, OPS_WITH_RHS, PRODUCTS, RECTANGULAR_OPS, TESTS
 
 SQUARE_ONLY = [op for op in OPS if op not in RECTANGULAR_OPS]
+FLOATING_MATRICES_ONLY = [op for op in OPS if op not in PRODUCTS]
 
 
 def cast(dtype):
@@ -18,17 +19,17 @@ def cast(dtype):
 
 
 MISTAKES = {
-    "a vector": (OPS, lambda a, *rest: (a[0, 0], *rest)),
+    "a vector": (FLOATING_MATRICES_ONLY, lambda a, *rest: (a[0, 0], *rest)),
     "a scalar": (OPS, lambda a, *rest: (a[0, 0, 0], *rest)),
     "a list": (OPS, lambda a, *rest: (a.tolist(), *rest)),
     "None": (OPS, lambda *operands: (*operands[:-1], None)),
-    "integers": (OPS, cast(torch.int64)),
-    "half precision": (OPS, cast(torch.float16)),
+    "integers": (FLOATING_MATRICES_ONLY, cast(torch.int64)),
+    "half precision": (FLOATING_MATRICES_ONLY, cast(torch.float16)),
     "sparse": (OPS, lambda a, *rest: (a.to_sparse(), *rest)),
     "not square": (SQUARE_ONLY, lambda a, *rest: (a[..., :-1], *rest)),
     "B too short": (OPS_WITH_RHS, lambda *operands: (*operands[:-1], operands[-1][:, :-1])),
     "B in another dtype": (
-        ("lu_solve", "solve", "cholesky_solve", "lstsq"),  # torch's solve_triangular casts it
+        ("lu_solve", "solve", "cholesky_solve", "lstsq", "matmul"),  # torch's solve_triangular casts it
         lambda *operands: (*operands[:-1], operands[-1].double()),
     ),
     "batches that do not broadcast": (OPS_WITH_RHS, lambda *operands: (*operands[:-1], operands[-1][:2])),

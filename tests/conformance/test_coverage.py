@@ -10,9 +10,9 @@ from linalg_dispatch.core.op import RECORDS
 from linalg_dispatch.core.problem import BACKENDS, ITEMSIZE, Candidate
 from linalg_dispatch.cuda.devices import gpu_named
 from linalg_dispatch.dispatch.selection import veto
-from tests.conformance.harness import MEDIUM, ROUTES, SMALL, VARIANTS, outermost, sample
+from tests.conformance.harness import LARGE, MEDIUM, ROUTES, SMALL, VARIANTS, outermost, sample
 from tests.oracle import run
-from tests.records import OPS, OPS_WITH_RHS, TESTS, every_form
+from tests.records import OPS, OPS_WITH_RHS, PRODUCTS, TESTS, every_form
 
 PROMISED = {backend: [op for op in OPS if backend in TESTS[op].served_by] for backend in BACKENDS}
 OPTIONAL = ("cupy", "magma")
@@ -56,6 +56,7 @@ def test_our_kernels_take_every_order_to_128_even_under_capture(op, dtype):
     largest = 64 if dtype == "complex128" else 128  # 128 x 128 of complex128 is more than a multiprocessor holds
     if op in ("svd", "pinv") and dtype in ("float64", "complex64"):  # and so are two such matrices, U and V
         largest = 112
+    largest = 64 if op in PRODUCTS else largest  # beyond which cuBLAS fills its tiles
     problems = [problem(op, n, dtype, **form) for n in range(1, largest + 1) for form in every_form(op)]
     assert_served("custom", problems, H100._replace(capturing=True))
 
@@ -72,7 +73,8 @@ def test_our_kernels_take_tall_matrices():
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_each_variant_serves_something_that_the_suite_runs(variant):
-    assert any(veto(Candidate.parse(variant), problem(op, MEDIUM, "complex64"), H100) is None for op in OPS)
+    problems = [*(problem(op, MEDIUM, "complex64") for op in OPS), problem("qr", 4, "complex128", rows=LARGE)]
+    assert any(veto(Candidate.parse(variant), each, H100) is None for each in problems)
 
 
 @pytest.mark.parametrize("op", PROMISED["custom"])

@@ -125,6 +125,13 @@ def test_rcond_is_read_as_lapack_reads_it(driver, rcond, device):
     assert_close(found, expected, check_device=False, rtol=1e-14, atol=0)
 
 
+def test_they_run_under_a_pin(device):
+    a, b = of_rank(2, 9, 4, torch.float32, device), torch.ones(9, 1, device=device)
+    for backend in ("custom", "torch"):
+        with ld.use_backend(backend):
+            assert ld.lstsq(a, b, driver="gelsd").rank == 2
+
+
 def test_they_serve_out_accelerate_and_any_case_and_refuse_nan(device):
     a, b = of_rank(2, 9, 4, torch.float32, device), torch.ones(9, 1, device=device)
     expected = ld.lstsq(a, b, driver="gelsd")

@@ -192,6 +192,13 @@ def test_no_matrix_among_very_many_fails_to_converge(n, dtype, device):
         (u, s, vh, svd_info), (w, v, eigh_info) = ld.svd_ex(a), ld.eigh_ex(hermitian)
     assert not (svd_info | eigh_info).any()
     limit = 10 * (1 + n**0.5) * torch.finfo(dtype).eps
-    for given, rebuilt in ((a, u * s[:, None] @ vh), (hermitian, v * w[:, None] @ v.mH)):
-        assert ((rebuilt - given).norm(dim=(-2, -1)) <= limit * given.norm(dim=(-2, -1))).all()
+    for original, rebuilt in ((a, u * s[:, None] @ vh), (hermitian, v * w[:, None] @ v.mH)):
+        assert ((rebuilt - original).norm(dim=(-2, -1)) <= limit * original.norm(dim=(-2, -1))).all()
     assert max((q.mH @ q - identity).abs().max() for q in (u, vh, v)) <= limit
+
+
+@pytest.mark.gpu
+@crossed(["eigh", "eigvalsh"])
+def test_clusters_in_a_large_matrix_come_in_order(route, op, device):
+    a, names = hard_batch(op, 400, 400, torch.complex128)
+    conforms(route, op, (a[[names.index("repeated"), names.index("near the identity")]].to(device),))

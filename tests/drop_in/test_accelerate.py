@@ -11,7 +11,7 @@ from torch.testing import assert_close
 import linalg_dispatch as ld
 from linalg_dispatch.errors import NoBackendError
 from linalg_dispatch.frontend.acceleration import Acceleration
-from tests.records import ON_OUR_KERNELS, TESTS
+from tests.records import ON_OUR_KERNELS, PRODUCTS, TESTS
 
 from .cases import CASES, ONE_AN_OP, TORCH, each_case, values_and_gradients
 
@@ -19,6 +19,7 @@ SOLVE_IN_BACKWARD = (
     *("lu_factor", "lu_solve", "solve", "det", "slogdet"),
     *("cholesky", "cholesky_solve", "solve_triangular", "qr"),
 )
+BY_DEFAULT = [name for name in ONE_AN_OP if name not in PRODUCTS]  # test_matmul.py has the rest
 
 
 def is_on():
@@ -27,7 +28,7 @@ def is_on():
     return bool(calls)
 
 
-@each_case(ONE_AN_OP)
+@each_case(BY_DEFAULT)
 def test_values_and_gradients(case, device):
     function = partial(case.function, TORCH)
     with Acceleration(device.type), ld.trace() as calls:
@@ -91,7 +92,7 @@ def test_what_is_not_served_reaches_the_original_kernel(device):
             torch.linalg.inv(torch.eye(2, device=device).half())
 
 
-@each_case([name for name in ONE_AN_OP if not name.startswith("cholesky_")])  # it declines those on a GPU
+@each_case([name for name in BY_DEFAULT if not name.startswith("cholesky_")])  # it declines those on a GPU
 def test_the_torch_backend_does_not_recurse(case, device):
     inputs = case.inputs(device=device)
     if case.op in ("lu_factor", "det"):  # and a batch of these

@@ -62,7 +62,7 @@ def test_inductor_runs_our_kernels_forward_and_backward(device):
     function = torch.compile(lambda a, b: ld.solve(a, b) * 2, fullgraph=True, dynamic=True, options=quickly)
     with ld.trace() as calls:
         ours = values_and_gradients(function, inputs)
-    assert [call.op for call in calls] == ["solve", "lu_solve"]
+    assert [call.op for call in calls] == ["solve", "lu_solve", *["product"] * (device.type == "cuda")]
     assert "torch" not in [call.backend for call in calls]
     assert_close(ours, values_and_gradients(lambda a, b: torch.linalg.solve(a, b) * 2, inputs))
 

@@ -14,7 +14,7 @@ import linalg_dispatch as ld
 from linalg_dispatch.core.op import RECORDS
 from linalg_dispatch.errors import NoBackendError
 from linalg_dispatch.ops import product
-from tests.records import ON_OUR_KERNELS
+from tests.records import ON_OUR_KERNELS, PRODUCTS
 
 from .cases import CASES, ONE_AN_OP, TORCH, as_tuple, each_case, loss_of, values_and_gradients, with_our_derivative
 
@@ -214,7 +214,7 @@ def test_a_tangent_survives_no_grad():
     assert_close(ours, theirs)
 
 
-@each_case(with_our_derivative(ONE_AN_OP))
+@each_case([name for name in ONE_AN_OP if name not in PRODUCTS])  # which follow autocast, as torch's do
 def test_autocast_costs_no_accuracy(case):
     inputs = case.inputs(torch.float32, requires_grad=True)
     expected = values_and_gradients(partial(case.function, ld), inputs)

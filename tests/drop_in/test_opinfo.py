@@ -14,11 +14,11 @@ from torch.utils._pytree import tree_map_only
 import linalg_dispatch as ld
 from linalg_dispatch.core.request import DTYPES
 from linalg_dispatch.frontend.acceleration import Acceleration
-from tests.records import ON_OUR_KERNELS, TESTS
+from tests.records import ON_OUR_KERNELS, PRODUCTS, TESTS
 
-from .cases import TORCH, as_tuple, loss_of
+from .cases import TORCH, as_tuple, loss_of, values_and_gradients
 
-NAMES = [name for name in ld.__all__ if hasattr(TORCH, name) and name.removesuffix("_ex") in TESTS]
+NAMES = [name for name in ld.__all__ if hasattr(TORCH, name) and name.removesuffix("_ex") in set(TESTS) - set(PRODUCTS)]
 READ_SINGULAR_VALUES = ("matrix_rank", "cond", "matrix_norm", "norm")
 PARTS = {"lu_solve": 6, "solve_triangular": 4}  # those with the most kernels are split, to spread over workers
 each_dtype = pytest.mark.parametrize("dtype", DTYPES.values(), ids=list(DTYPES))
@@ -28,7 +28,7 @@ each_dtype = pytest.mark.parametrize("dtype", DTYPES.values(), ids=list(DTYPES))
 def opinfo(name):
     from torch.testing._internal.common_methods_invocations import op_db  # takes seconds
 
-    full_name = f"linalg.{name}" if hasattr(torch.linalg, name) else name
+    full_name = f"linalg.{name}" if hasattr(torch.linalg, name) and name not in PRODUCTS else name
     return next(info for info in op_db if info.name == full_name and not info.variant_test_name)
 
 
@@ -140,6 +140,18 @@ def test_every_sample_of_a_function_that_reads_singular_values(name, dtype, devi
             expected = getattr(TORCH, name)(*args, **kwargs)
             assert_close(getattr(ld, name)(*args, **kwargs), expected, rtol=1e4 * torch.finfo(dtype).eps, atol=1e-5)
     assert ("svdvals", "custom") in {(call.op, call.backend) for call in calls}
+
+
+@pytest.mark.parametrize("name", PRODUCTS)
+@pytest.mark.parametrize("dtype", [torch.float64, torch.complex128], ids=str)
+def test_every_sample_of_a_product_and_its_gradients(name, dtype, device):
+    with ld.use_backend("custom:streamed"), ld.trace() as calls:
+        for args, kwargs in samples(name, device, dtype, requires_grad=True):
+            ours, theirs = (
+                values_and_gradients(functools.partial(getattr(la, name), **kwargs), args) for la in (ld, TORCH)
+            )
+            assert_close(ours, theirs)
+    assert (name, "custom") in {(call.op, call.backend) for call in calls}
 
 
 def test_error_inputs(device):

@@ -101,5 +101,5 @@ def test_transforms_run_on_real_kernels(device):
 
     with ld.trace() as calls, ld.use_backend("custom"):
         ours = results(ld)
-    assert [call.backend for call in calls] == ["custom"] * 5
+    assert [call.backend for call in calls] == ["custom"] * 7  # five solves and two products
     assert_close(ours, results(TORCH))

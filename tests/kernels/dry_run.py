@@ -11,6 +11,7 @@ from linalg_dispatch.core.op import OPS
 from linalg_dispatch.core.request import row_major
 from linalg_dispatch.cuda import gemm, launch
 from tests.emulator import check_launch
+from tests.records import PRODUCTS
 
 CUSTOM, META = get_backend("custom"), torch.device("meta")
 
@@ -20,7 +21,8 @@ def request_for(op, rows, n, dtype, nrhs):
     others = record.operands[1:]
     operands = [row_major((2, rows, n), dtype)]
     operands += [
-        row_major((2, rows, nrhs), dtype) if each.rank == 2 else row_major((2, n), torch.int32) for each in others
+        row_major((2, n if op in PRODUCTS else rows, nrhs), dtype) if each.rank == 2 else row_major((2, n), torch.int32)
+        for each in others
     ]
     return record.request(operands, tuple(option.default for option in record.options))
 

@@ -44,7 +44,7 @@ def test_an_op_with_a_kernel_is_neither_streamed_nor_blocked_unless_it_says_so()
     with mock.patch.dict(KERNELS, newcomer=OpKernels(lambda *_: "too large")):
         reasons = {variant: CUSTOM.declines(problem, TARGET, variant) for variant in VARIANTS}
     assert reasons == dict.fromkeys(("", "packed", "spread"), "too large") | {
-        variant: f"it has no {variant} kernel for newcomer" for variant in ("streamed", "blocked")
+        variant: f"it has no {variant} kernel for newcomer" for variant in ("streamed", "blocked", "tree")
     }
 
 
@@ -52,18 +52,18 @@ def test_every_blocked_op_is_listed_by_a_family():
     assert set(blocked.OPS) <= CUSTOM.ops
 
 
-def test_the_variants_of_a_product_are_one_kernel():
-    specs = [choice.spec_for(product_problem(9, 64, 64, 64, "float32"), variant, H100) for variant in VARIANTS]
-    assert specs[0] == specs[1] == specs[2]
-    assert [isinstance(spec, str) for spec in specs] == [False, False, False, True, True]
+@pytest.mark.parametrize(("sides", "kernel"), [((64, 64, 64), "product"), ((2, 65, 2), "product_streamed")])
+def test_a_product_is_streamed_once_a_side_is_long(sides, kernel):
+    assert choice.spec_for(product_problem(9, *sides, "float32"), "", H100).source.stem == kernel
 
 
 @pytest.mark.parametrize(
     ("sides", "options", "reason"),
     [
-        *[(sides, {}, "up to 64 a side") for sides in [(65, 2, 2), (2, 65, 2), (2, 2, 65)]],
+        *[(sides, {}, "only one of the three") for sides in [(65, 65, 2), (2, 65, 65), (65, 2, 65)]],
         *[((2, 2, 2), {"scale": scale}, "one half") for scale in (0.3, 2.0**40, math.inf, math.nan)],
         ((2, 2, 3), {"part": "hermitian"}, "square"),
+        ((2, 65, 2), {"part": "hermitian"}, "mirrors"),
     ],
 )
 def test_what_the_product_declines(sides, options, reason):

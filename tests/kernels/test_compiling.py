@@ -31,7 +31,8 @@ HOPPER = (9, 0)
 ON_CHIP = ("lu_factor", "solve", "inv", "slogdet", "cholesky", "lu_solve", "qr", "lstsq")
 ROUTES = [*[(op, "packed") for op in ON_CHIP], ("lu_solve", "streamed"), ("lu_factor", "blocked"), ("qr", "blocked")]
 ROUTES += [("cholesky_inverse", "packed"), ("lu_factor", "tall"), ("slogdet", "blocked")]
-ROUTES += [("cholesky_inverse", "blocked"), *[(op, "packed") for op in SPECTRAL_OPS]]
+ROUTES += [("cholesky_inverse", "blocked"), *[(op, "spread") for op in SPECTRAL_OPS]]
+ROUTES += [("eigh", "tiny"), ("svd", "tiny"), ("lstsq", "tree"), ("qr", "tree"), ("matmul", "streamed")]
 OTHER_CAPABILITIES = [(7, 5), (8, 6), (8, 9), (12, 0)]
 
 PRODUCT_SPEC = choice.spec_for(product_problem(1, 12, 3, 12, "complex64"), "", H100)
@@ -47,10 +48,11 @@ SCALES_SPEC = choice.spec_for(Problem("cofactor_scales", 1, 12, 12, "float32"), 
 
 def programs_of(op, variant, n, dtype):
     """What a call would compile. "tall" is the blocked route, for a matrix whose panels do not fit in registers."""
-    variant, rows = ("blocked", 5000) if variant == "tall" else (variant, n)
+    special = {"tall": ("blocked", 5000, n), "tiny": ("packed", 4, 4), "tree": ("tree", 200, n)}
+    variant, rows, n = special.get(variant, (variant, n, n))
     with emulated_gpu(), mock.patch.object(launch, "load") as load, ld.use_backend(f"custom:{variant}"):
         operands = inputs(op, 2, n, dtype, torch.device("cpu"), rows=rows)
-        with mock.patch("linalg_dispatch.dispatch.planning.raise_on_failure"):
+        with mock.patch("linalg_dispatch.dispatch.planning.judge"):
             run(op, operands)
     return list(dict.fromkeys(call.args[0] for call in load.call_args_list))
 

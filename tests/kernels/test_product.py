@@ -19,6 +19,8 @@ CASES = [
     (64, 64, 64, True, True, 1.0, "whole"),
     (64, 5, 64, False, False, 1.0, "lower"),
     (2, 64, 2, False, False, 1.0, "strictly_upper"),
+    (9, 300, 7, True, False, -0.5, "lower"),
+    (200, 3, 5, False, True, 1.0, "strictly_lower"),
 ]
 
 

@@ -63,7 +63,8 @@ def waited_for(op, shapes, dtype):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.complex128], ids=str)
 @pytest.mark.parametrize("op", sorted(CUSTOM.ops & set(OPS)))
 def test_two_hundred_sizes_wait_for_a_few_kernels(op, dtype):
-    assert len(waited_for(op, [(n, n, 1 + n % 3 * n // 2) for n in range(1, 65)], dtype)) == 1
+    classes = {"eigh": 3, "eigvalsh": 3, "svd": 2, "svdvals": 2}.get(op, 1)  # the smallest fit in one thread
+    assert len(waited_for(op, [(n, n, 1 + n % 3 * n // 2) for n in range(1, 65)], dtype)) == classes
     assert len(waited_for(op, [(n, n, 1 + n % 3 * n // 2) for n in range(1, 201)], dtype)) <= 5
 
 

@@ -102,7 +102,7 @@ def test_the_tallest_panels(op, rows, dtype, device):
     match(op, inputs(op, 2, 40, dtype, device, rows=rows), "blocked")
 
 
-@pytest.mark.parametrize("at", range(len(test_product.CASES)))
+@pytest.mark.parametrize("at", [at for at, case in enumerate(test_product.CASES) if max(case[:3]) <= 64])
 def test_products(at, device):
     (m, inner, n, *options), dtype = test_product.CASES[at], DTYPES[(at + 2) % 4]
     generator = torch.Generator().manual_seed(at)

@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import itertools
 
 import pytest
 import torch
@@ -38,7 +39,7 @@ def test_the_largest_matrix_that_a_variant_accepts_fits(op, kib, monkeypatch):
         return CUSTOM.declines(request(variant, *shape).problem, Target(None, gpu), variant) is not None
 
     for variant in BACKENDS["custom"]:
-        least = 33 if variant == "blocked" else 1
+        least = {"blocked": 33, "tree": 128}.get(variant, 1)
         for dtype, nrhs in [(dtype, nrhs) for dtype in DTYPES for nrhs in (1, 300)[: 1 + record.has_rhs]]:
             end = bisect.bisect(range(LARGEST), False, least, key=functools.partial(declines, variant, dtype, nrhs))
             for size in {end - 1, end // 2, end // 4, end // 16}:
@@ -53,6 +54,25 @@ def test_a_blocked_solve_takes_fewer_columns_at_once_to_fit(op, n):
     request = request_for(op, n, n, torch.float32, n)
     assert CUSTOM.declines(request.problem, Target(None, GPUS[64]), "blocked") is None
     assert launches_of(request, GPUS[64], "blocked")[-1].name == "substitute_streamed"
+
+
+@pytest.mark.parametrize("op", ["qr", "lstsq"])
+def test_the_narrower_panels_of_a_small_gpus_tree_agree_with_lapack(op):
+    operands = inputs(op, 1, 45, torch.complex128, "cpu", rows=600)
+    with emulated_gpu(GPUS[48]), ld.use_backend("custom:tree"):
+        check(op, operands, run(op, operands))
+
+
+@pytest.mark.parametrize("kib", GPUS)
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_a_product_with_any_long_side_fits(dtype, kib):
+    for short, other in itertools.product((1, 5, 33, 64), repeat=2):
+        for rows, n, nrhs in [(5000, short, other), (short, 5000, other), (short, other, 5000)]:
+            request = request_for("matmul", rows, n, dtype, nrhs)
+            if CUSTOM.declines(request.problem, Target(None, GPUS[kib])):
+                assert dtype == torch.complex128 or min(short, other) > 5
+            else:
+                assert launches_of(request, GPUS[kib], "")
 
 
 @pytest.mark.parametrize("op", ["inv", "cholesky", "lstsq"])

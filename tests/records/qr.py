@@ -46,6 +46,10 @@ def _lstsq(a, b, result, tolerance, **_):
         yield "X's part in the null space", ratio(norm(x - np.linalg.pinv(a) @ (a @ x)), np.linalg.cond(a) * norm(x))
 
 
+def _gels(la, a, b):
+    return tuple(la.lstsq(a, b, driver="gels")[:2])
+
+
 RECORDS = [
     OpTests(
         "qr",
@@ -66,7 +70,14 @@ RECORDS = [
     OpTests(
         "lstsq",
         grade=_lstsq,
-        cases=[Case("lstsq", lambda la, a, b: la.lstsq(a, b, driver="gels").solution, ((2, N, 2), (2, N, 1)))],
+        cases=[
+            Case("lstsq", _gels, ((2, N, 2), (2, N, 1))),
+            Case("lstsq-vector", _gels, ((2, N + 1, 2), (2, N + 1))),
+            Case("lstsq-shared", lambda la, a, b: _gels(la, a, b)[0], ((1, N, 2), (2, N, 2))),
+            Case("lstsq-only-residuals", lambda la, a, b: _gels(la, a, b)[1], ((N, 2), (N, 2))),
+            Case("lstsq-square", lambda la, a, b: _gels(la, a, b)[0], ((N, N), (N, 2))),
+            Case("lstsq-wide", lambda la, a, b: _gels(la, a, b)[0], ((2, 2, N + 1), (2, 2, 3))),
+        ],
         served_by=("custom", "torch", "cusolver_looped", "cublas_batched"),
         bad_options=[{"driver": "magic"}, {"rcond": "small"}],
         keywords={"driver": "gels"},

@@ -334,3 +334,13 @@ def test_a_small_sweep_and_its_validation_on_the_gpu(tmp_path, capfd):
     assert "within 15%" in capfd.readouterr().out
     assert run_command("--validate", path.parent, "--from-timings", tmp_path / "timings") == 0
     assert "within 15%" in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("op", [op for op in OPS if OPS[op].measured_as == op])
+def test_the_real_candidates_of_every_op_are_timed(op, device):
+    """A line's problem has only what tables rank by, which must be enough for each backend's vetoes and plans."""
+    bench = Bench(device, Watch(math.inf), lambda trial: Timing(1.0, 1.0, 1.0, 0.0))
+    line = grid.grid_stages(grid.Filters((op,), ("float32",), Range(8, 8), Range(2, 2)), quick=True)[0].lines[0]
+    found = {m.candidate.backend: m.status for m in measure(bench, line)}
+    assert found["custom"] == TIMED
+    assert FAILED not in found.values()

@@ -22,9 +22,15 @@ def hermitian(staging: Staging, routines: Routines) -> Plan:
         a.copy_(matrix.mH if upper else matrix)
         values = a.new_empty(a.shape[:-1], dtype=a.dtype.to_real())
         routines.syevd(stack, values.view(-1, problem.n), vectors, info)
-        return (values, a) if vectors else (values,)
+        return in_order(values, a) if vectors else in_order(values)
 
     return _plan(staging, decompose, torch.triu if upper else torch.tril)
+
+
+def in_order(values: Tensor, *vectors: Tensor) -> Tensors:
+    """XsyevBatched can leave the eigenvalues of a cluster out of order."""
+    ascending, order = values.sort(stable=True)
+    return ascending, *(each.mT.gather(-2, order.unsqueeze(-1).expand_as(each)).mT for each in vectors)
 
 
 def singular(staging: Staging, routines: Routines) -> Plan:

@@ -1,11 +1,11 @@
-// QR of a tall panel by a tree. A block factors a chunk of M rows, which leaves a triangle in its first W. The next level
-// takes those runs of W rows for its matrix, where they lie, until one chunk is left: the root.
+// QR of a tall panel by a tree. A block factors a chunk of M rows, which leaves a triangle in its first W. The next
+// level takes those runs of W rows for its matrix, where they lie, until one chunk is left: the root.
 //
 // Only the root has the head, the matrix's top square. Householder's R, signs included, depends on the rows below the
 // head only through their Gram matrix, which the lower levels keep. So the root finds the very R of LAPACK.
 //
-// It all happens in place. The reflectors of a stack of triangles are a stack of triangles too, so they take the room of
-// what they clear, and leave those of the level below alone.
+// It all happens in place. The reflectors of a stack of triangles are a stack of triangles too, so they take the room
+// of what they clear, and leave those of the level below alone.
 #pragma once
 #include "any_layout.cuh"
 #include "householder/householder.cuh"

@@ -76,8 +76,11 @@ class Tree(NamedTuple):
 
     @property
     def most_carried(self) -> int:
-        """The right-hand sides that the kernel that factors can take along."""
-        return self.width // warps_for(self.width)
+        """The right-hand sides that the kernel that factors can take along. One more warp must not cost the others
+        registers that they need.
+        """
+        is_crowded = self.width == WIDEST and self.height * ITEMSIZE[self.dtype] == _COLUMN_BYTES
+        return 0 if is_crowded else self.width // warps_for(self.width)
 
     def levels(self) -> Iterator[Level]:
         """Panel by panel, from the leaves to the root."""

@@ -20,8 +20,8 @@ INLINE void down_a_column(const Team& team, const Chunk& chunk, const View& head
   }
 }
 
-// Which rows of a column are read. On the way down, X starts as the identity or as a head above zeros. Those entries are
-// not stored and read back, but made by the first block to need them.
+// Which rows of a column are read. On the way down, X starts as the identity or as a head above zeros. Those entries
+// are not stored and read back, but made by the first block to need them.
 struct Stored {
   int first = 0, end, one = -1;
 
@@ -48,8 +48,8 @@ INLINE void pass_up_squares(const Team& team, const Chunk& chunk, int j, Real sq
 }
 
 // A warp's columns of the chunk: `first`, and those that follow `apart` from each other. The tensors are in the slots
-// from X on. On the way up, the first `call.COLUMN_SOURCE_ROWS` rows of a chunk are still in the user's tensor, and those
-// from `call.KEPT_ROWS` on are only summed.
+// from X on. On the way up, the first `call.COLUMN_SOURCE_ROWS` rows of a chunk are still in the user's tensor, and
+// those from `call.KEPT_ROWS` on are only summed.
 template <int X>
 struct WarpColumns {
   static constexpr int SOURCE = config::ADJOINT ? X + 1 : X, SUMS_BELOW = X + 2, SUMS = X + 3;

@@ -1,7 +1,7 @@
 // One level of a tree: each block factors its chunk of the panel. See tree.cuh.
 //
-// With `config::ADJOINT` the block has one more warp, the carrier. It takes a right-hand side or two up the tree, applying
-// each reflector as the team makes it, which adds nothing to the chain of steps.
+// With `config::ADJOINT` the block has one more warp, the carrier. It takes a right-hand side or two up the tree,
+// applying each reflector as the team makes it, which adds nothing to the chain of steps.
 #include "householder/rank.cuh"
 #include "householder/tree_columns.cuh"
 

@@ -43,7 +43,8 @@ KERNEL product_streamed(const Call call) {
   const Work sums{reinterpret_cast<T*>(shared_memory()), height | 1};  // takes their room at the end: a panel a slice
 
   // A tile's lines lie a quarter of the panel apart, so that neighbouring threads read neighbouring lines.
-  const int slice = threadIdx.x % call.SLICES, tile = threadIdx.x / call.SLICES, down = height / TILE, across = width / TILE;
+  const int slice = threadIdx.x % call.SLICES, tile = threadIdx.x / call.SLICES;
+  const int down = height / TILE, across = width / TILE;
   const int row = tile % down, column = tile / down;
   const Real scale = call.TWICE_THE_SCALE / Real(a.negated != b.negated ? -2 : 2);
   const int panels_down = ceil_div(call.M, height), panels = panels_down * ceil_div(call.N, width);

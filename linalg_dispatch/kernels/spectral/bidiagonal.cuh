@@ -13,12 +13,12 @@ struct Decomposition {
   const MergeRoom room;
   Outcome outcome;
 
-  INLINE Decomposition(Crew& crew, const View& a, int m, int n, int u_columns)
+  INLINE Decomposition(Crew& crew, const View& a, int stored, int m, int n, int u_columns)
       : m(m), n(n), u(crew.take_slab(m, u_columns)), v(crew.take_slab(n, config::VECTORS ? n : 1)),
         band(take_band(crew, n)), room(crew.arena, n), images(crew.take_slab(m, 1)),
         left_actions(crew.arena.take<Action>(n)), right_actions(crew.arena.take<Action>(n)),
         mailboxes(crew.arena.take<T>(2)) {
-    outcome = load_scaled(crew, u, a, m, n, crew.call.STORED, room.keys);
+    outcome = load_scaled(crew, u, a, m, n, stored, room.keys);
     bidiagonalize(crew);
     if (config::VECTORS) {
       multiply_out(crew, u, left_actions, own_left, n, u_columns);
@@ -79,8 +79,8 @@ struct Decomposition {
   INLINE void reflect_from_the_right(const Crew& crew, int head, T in_row) {
     const int j = crew.lane;
     T* const tail = &v(0, config::VECTORS ? head : 0);
-    if (j < n) (j == head ? mailboxes[1] : tail[j]) = conj(in_row);
-    if (j == head) tail[j] = T{};
+    if (j < n) tail[j] = j == head ? T{} : conj(in_row);
+    if (j == head) mailboxes[1] = conj(in_row);
     __syncthreads();
 
     // Here a worker takes a row, so that no sum runs across threads.

@@ -47,7 +47,7 @@ INLINE Real turn_null_vectors(const Crew& crew, const MergeRoom& room, Pair pair
   if (j == second) ends = {-turn.s * of_first.top, turn.c * of_second.bottom};
 #pragma unroll 1
   for (int p = j - pair.low; config::VECTORS && p < v.packets; p += pair.end - pair.low) {
-    rotate(reinterpret_cast<Packet<Real>&>(v.column(first)[p]), reinterpret_cast<Packet<Real>&>(v.column(second)[p]), turn);
+    rotate(v.real_column(first)[p], v.real_column(second)[p], turn);
   }
   return met;
 }

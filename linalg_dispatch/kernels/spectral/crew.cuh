@@ -16,6 +16,7 @@ struct Slab {
 
   // With an odd pitch, threads that each walk down a column of their own meet in no bank.
   INLINE Packet<T>* column(int j) const { return data + j * (packets | 1); }
+  INLINE Packet<Real>* real_column(int j) const { return reinterpret_cast<Packet<Real>*>(column(j)); }
   INLINE T& operator()(int i, int j) const { return reinterpret_cast<T*>(column(j))[i]; }
   INLINE int padded_rows() const { return packets * PACKET; }
 };

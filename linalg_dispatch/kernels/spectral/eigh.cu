@@ -61,7 +61,7 @@ struct Reduction {
       const T of_x = -conj(j == head ? reflector.head : a(j, head - 1) * reflector.scale);
       const T of_u = -conj(image) - of_x * overlap, of_tail = of_u * reflector.scale;
       Packet<T>* __restrict__ const column = a.column(j);
-#pragma unroll config::UNROLL
+#pragma unroll 2
       for (int p = packet_of(head + 1); p < a.packets; ++p) {
         column[p] = plus_multiple(plus_multiple(column[p], x[p], of_x), tail[p], of_tail);
       }

@@ -1,5 +1,6 @@
-// Divide and conquer, from the bottom up. The band starts as pieces of one column. Each level merges neighbouring pieces
-// in pairs, by a secular equation, and multiplies the vectors by its eigenvectors. Worker j keeps column j throughout.
+// Divide and conquer, from the bottom up. The band starts as pieces of one column. Each level merges neighbouring
+// pieces in pairs, by a secular equation, and multiplies the vectors by its eigenvectors. Worker j keeps column j
+// throughout.
 //
 // The eigenvectors of a merge are never stored: an entry costs one reciprocal, and is made anew wherever it is needed.
 // So the matrix and its vectors are all that takes much shared memory.
@@ -19,7 +20,8 @@ struct MergeRoom {
   Real *keys, *offsets;
 
   INLINE MergeRoom(Arena arena, int n)
-      : poles(arena.take<Pole>(n)), ends(arena.take<Ends>(n)), keys(arena.take<Real>(n)), offsets(arena.take<Real>(n)) {}
+      : poles(arena.take<Pole>(n)), ends(arena.take<Ends>(n)), keys(arena.take<Real>(n)),
+        offsets(arena.take<Real>(n)) {}
 };
 
 INLINE int levels_for(int n) { return 32 - __clz(n - 1); }
@@ -180,10 +182,10 @@ struct Merge {
   // which is a broadcast. The entries are real, so they treat a complex number as two real ones. Returns RUN.
   template <bool LEFT, int RUN>
   INLINE int multiply_run(Slab vectors, int first, Real to_unit) const {
-    const auto run_of = [&](int j) { return reinterpret_cast<Packet<Real>*>(vectors.column(j)) + first; };
+    const auto run_of = [&](int j) { return vectors.real_column(j) + first; };
     Packet<Real> sums[RUN] = {};
     if (counts) {
-      equation.template for_each_pole<config::RUN_UNROLL>(root, [&](int i, Pole pole, Real inverse) {
+      equation.template for_each_pole<Equation::USUAL_UNROLL / 2>(root, [&](int i, Pole pole, Real inverse) {
         const Real weight = entry<LEFT>(i, pole, inverse) * to_unit;
 #pragma unroll
         for (int p = 0; p < RUN; ++p) {

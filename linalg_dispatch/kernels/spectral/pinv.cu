@@ -23,7 +23,7 @@ KERNEL pinv(const Call call) {
   const bool is_wide = call.rows < call.width;
   const int m = is_wide ? call.width : call.rows, n = is_wide ? call.rows : call.width;
   const View a = crew.view<A>(), x = crew.view<X>();
-  const Decomposition found(crew, is_wide ? a.adjoint() : a, m, n, n);
+  const Decomposition found(crew, is_wide ? a.adjoint() : a, call.STORED, m, n, n);
 
   weigh_columns(crew, found);
   store_entries(crew, is_wide ? x.adjoint() : x, n, m, found.outcome, [&](int i, int j) {

@@ -1,8 +1,8 @@
 // Householder reflections on the columns of a slab. Worker j has column j.
 //
 // These kernels are bound by the number of instructions, so a reflector's vector is never written out. It is the column
-// that it clears, as that lies: the head is moved out, with zeros in and above its place, and the tail stays. Each worker
-// sums the tail's squares on the way through its own product with it, and finds the reflector for itself.
+// that it clears, as that lies: the head is moved out, with zeros in and above its place, and the tail stays. Each
+// worker sums the tail's squares on the way through its own product with it, and finds the reflector for itself.
 #pragma once
 #include "spectral/crew.cuh"
 #include "spectral/range.cuh"
@@ -17,7 +17,7 @@ INLINE Packet<T> plus_multiple(Packet<T> sum, Packet<T> x, T factor) {
 // costs more in set-up than it saves.
 INLINE void add_multiple(Slab a, int j, int first, const Packet<T>* __restrict__ x, T factor) {
   Packet<T>* __restrict__ const column = a.column(j);
-#pragma unroll config::UNROLL
+#pragma unroll 2
   for (int p = packet_of(first); p < a.packets; ++p) column[p] = plus_multiple(column[p], x[p], factor);
 }
 
@@ -29,7 +29,7 @@ struct Products {
 // From the packet with row `first` on. Each place in a packet has its own sums, to shorten the chains.
 INLINE Products products(const Packet<T>* x, const Packet<T>* y, int first, int packets) {
   Products sums[PACKET] = {};
-#pragma unroll config::UNROLL
+#pragma unroll 2
   for (int p = packet_of(first); p < packets; ++p) {
     const Packet<T> left = x[p], right = y[p];
 #pragma unroll

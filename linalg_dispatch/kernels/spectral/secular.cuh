@@ -28,6 +28,8 @@ struct Secular {
   static constexpr Real TIE = SQUARED ? UNIT * UNIT * EPS * EPS / 1024 : UNIT * EPS / 1024;
   static constexpr Real LEAST_OFFSET = TIE * EPS * EPS / 1024;  // no root of a weight that counts is nearer
   static constexpr int MOST_STEPS = 60;                         // three or four are usual
+  // Unrolling shortens the chain of one matrix, and costs set-up. The SVD's longer terms overlap well enough with less.
+  static constexpr int USUAL_UNROLL = SQUARED ? 2 : 4;
 
   Pole* poles;  // ascending
   int count;
@@ -38,7 +40,7 @@ struct Secular {
   }
 
   // Calls `visit(i, pole, 1 / (pole - root))` for each pole.
-  template <int UNROLL = config::POLE_UNROLL, class Visit>
+  template <int UNROLL = USUAL_UNROLL, class Visit>
   INLINE void for_each_pole(Root root, const Visit& visit) const {
     const Real from = poles[root.origin].at;
     Real ties = -root.origin * TIE;
@@ -77,7 +79,7 @@ struct Secular {
     const Real from = poles[i].at;
     Real ties = -i * TIE, below = gap(poles[0].at, from, ties);
     Real product = gap(poles[count - 1].at, from, (count - 1 - i) * TIE) + offsets[count - 1];
-#pragma unroll config::POLE_UNROLL
+#pragma unroll USUAL_UNROLL
     for (int j = 0; j < count - 1; ++j) {
       const Real above = gap(poles[j + 1].at, from, ties += TIE), offset = offsets[j];
       product *= ((offset < 0 ? above : below) + offset) * quick_reciprocal(j < i ? below : above);

@@ -18,7 +18,6 @@ _USUAL_WORKERS, _MOST_WORKERS = 32, 256  # of a block. A small one waits little 
 _LONGEST_SIDE = 1024  # one thread sums a column, and its rounding error grows with the length
 _THREAD_CAPACITIES = {"eigh": (4, 6), "svd": (4,)}  # of the kernels in which a thread holds a matrix
 _TINY_BLOCK = 64
-_UNROLLS = {"UNROLL": 2, "POLE_UNROLL": 4, "RUN_UNROLL": 2}
 
 
 def _column_bytes(rows: int, itemsize: int) -> int:
@@ -62,7 +61,7 @@ def _spec(
     }  # 128 registers, or 80
     return KernelSpec(
         FOLDER / f"spectral/{name}.cu",
-        tuple((constants | _UNROLLS).items()),
+        tuple(constants.items()),
         views,
         threads=32 * ceil_div(team * matrices, 32),
         matrices=matrices,
@@ -106,7 +105,7 @@ def _by_singular_values(p: Problem, columns: int, variant: str, gpu: Gpu) -> Ker
         settings["STORED"] = _LOWER if p.option("hermitian") else _WHOLE
         return _spec("pinv", p, (MATRIX,), slabs, settings, variant)
     outputs = (MATRIX, _VALUES, MATRIX) if vectors else (_VALUES,)
-    return _spec("svd", p, outputs, slabs, {"STORED": _WHOLE, "FULL": full}, variant)
+    return _spec("svd", p, outputs, slabs, {"FULL": full}, variant)
 
 
 KERNELS = {

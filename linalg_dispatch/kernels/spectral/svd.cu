@@ -11,7 +11,7 @@ KERNEL svd(const Call call) {
   const int m = is_wide ? call.width : call.rows, n = is_wide ? call.rows : call.width;
   const int u_columns = call.FULL ? m : n;
   const View a = crew.view<A>();
-  const Decomposition found(crew, is_wide ? a.adjoint() : a, m, n, u_columns);
+  const Decomposition found(crew, is_wide ? a.adjoint() : a, WHOLE, m, n, u_columns);
 
   store_values<VALUES>(crew, n, found.outcome, [&](int rank) { return found.singular_value(rank); });
   if (config::VECTORS) {
@@ -19,7 +19,8 @@ KERNEL svd(const Call call) {
     const auto v = [&] { return crew.view<VH>().adjoint(); };
     store_entries(crew, is_wide ? v() : u(), m, u_columns, found.outcome,
                   [&](int i, int j) { return found.u(i, j < n ? found.order()[j] : j); });
-    store_entries(crew, is_wide ? u() : v(), n, n, found.outcome, [&](int i, int j) { return found.v(i, found.order()[j]); });
+    store_entries(crew, is_wide ? u() : v(), n, n, found.outcome,
+                  [&](int i, int j) { return found.v(i, found.order()[j]); });
   }
   report_outcome<INFO>(crew, found.outcome);
 }
