@@ -21,6 +21,7 @@ class Target(NamedTuple):
     device: torch.device | None  # None when `explain` answers for a GPU that is not here
     gpu: Gpu | None  # None on the CPU
     capturing: bool = False  # inside a CUDA graph capture
+    stands_in: bool = False  # torch does, for a backend that failed: it is then to be as quick as it is by itself
 
 
 class Resizable(NamedTuple):

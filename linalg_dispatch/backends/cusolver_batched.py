@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 from collections.abc import Iterator
 
 import torch
@@ -41,6 +42,7 @@ class BatchedRoutines(Routines):
                 operands = kind, a[first].data_ptr(), n, real_kind, values[first].data_ptr()
                 return handle, settings, int(vectors), _LOWER, n, *operands, kind
 
+            @functools.cache
             def needs(chunk: int) -> tuple[int, int]:
                 """Bytes on the device and on the host."""
                 device, host = ctypes.c_size_t(), ctypes.c_size_t()

@@ -104,7 +104,7 @@ def _with_alarm(plan: tall.AlarmedPlan, device: torch.device) -> WaitingPlan:
 
 
 def _one_launch(request: Request, target: Target, variant: str) -> Launcher | None:
-    device, gpu, _ = target
+    device, gpu = target.device, target.gpu
     assert device is not None
     assert gpu is not None
     spec = choice.spec_for(request.problem, variant, gpu)

@@ -32,7 +32,8 @@ class Torch(Backend):
         return limits.torch(problem, target)
 
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
-        return _plan(request, target, _REPAIRS.get(request.problem.op, _as_it_is))
+        repair = _REPAIRS.get(request.problem.op, _as_it_is)
+        return _plan(request, target, _svd_by_jacobi if repair is _svd and target.stands_in else repair)
 
     def waiting_plan(self, request: Request, target: Target, variant: str = "") -> WaitingPlan | None:
         repair = _WAITING.get(request.problem.op)
@@ -172,12 +173,21 @@ def _eigh(request: Request, call: StockCall) -> Plan:
     return run
 
 
+def _svd_by_jacobi(request: Request, call: StockCall) -> Plan:
+    """On a GPU torch calls gesvdj, whose drift can be taken out."""
+
+    def run(operands: Tensors, out: Tensors | None) -> Tensors:
+        *found, info = call(*operands)
+        if request.problem.op == "svdvals":
+            return jacobi.with_norm_of(*operands, *found), info
+        return *jacobi.with_unit_vectors(*found), info
+
+    return run
+
+
 def _svd(request: Request, call: StockCall) -> Plan:
-    """On a GPU torch calls gesvdj, whose drift can be taken out. Beyond the size of its batched form, the error that is
-    left is still many times LAPACK's, so gesvd is asked for.
-    """
-    problem = request.problem
-    is_large = max(problem.rows, problem.n) > limits.GESVDJ_MAX_SIDE
+    """Beyond the size of gesvdj's batched form, the error that is left is still many times LAPACK's."""
+    problem, by_jacobi = request.problem, _svd_by_jacobi(request, call)
 
     def by_gesvd(a: Tensor) -> Tensors:
         if problem.op == "svdvals":
@@ -185,15 +195,9 @@ def _svd(request: Request, call: StockCall) -> Plan:
         return tuple(stock.svd(a, problem.option("full_matrices"), driver="gesvd"))
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
-        (a,) = operands
-        if is_large and a.is_cuda:
-            return scaling.within_range(by_gesvd, a)
-        *found, info = call(a)
-        if problem.op == "svdvals":
-            return jacobi.with_norm_of(a, *found), info
-        return *jacobi.with_unit_vectors(*found), info
+        return scaling.within_range(by_gesvd, *operands) if operands[0].is_cuda else by_jacobi(operands, out)
 
-    return run
+    return run if max(problem.rows, problem.n) > limits.GESVDJ_MAX_SIDE else by_jacobi
 
 
 _REPAIRS: dict[str, Repair] = {

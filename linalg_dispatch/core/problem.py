@@ -57,7 +57,7 @@ class Problem(NamedTuple):
 
     def option(self, name: str) -> Any:
         """One that `as_ranked` has dropped has its default."""
-        return getattr(self, name) if name in self._fields else (DEFAULTS[self.op] | dict(self.others))[name]
+        return getattr(self, name) if name in self._fields else (DEFAULTS.get(self.op, {}) | dict(self.others))[name]
 
     def at_batch(self, batch: int) -> Problem:
         """With a batch of 0, it is the key for all that does not depend on the batch."""

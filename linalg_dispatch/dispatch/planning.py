@@ -50,7 +50,11 @@ def why_not_ours(problem: Problem, device: torch.device, pin: Candidate | None) 
     reasons: Reasons = {}
     for candidate in candidates(problem, target, pin):
         if not (reason := veto(candidate, problem, target, pin is not None)):
-            return _why_torch(pin, reasons) if candidate == TORCH and pin is None else None
+            return (
+                _why_torch(pin, reasons)
+                if candidate == TORCH and (pin is None or RECORDS[problem.op].is_optional)
+                else None
+            )
         reasons[candidate] = reason
     return _why_torch(None, reasons)
 
@@ -139,7 +143,7 @@ def _select(
         else:
             return _with_fallback(candidate, request, target, pin, error_prefix, reasons)
     if stand_in:
-        return _with_fallback(TORCH, request, target, pin, error_prefix, reasons)
+        return _with_fallback(TORCH, request, target._replace(stands_in=True), pin, error_prefix, reasons)
     who = "no backend can" if pin is None else "the pinned backend cannot"
     listed = "".join(f"\n  {candidate}: {reason}" for candidate, reason in reasons.items())
     raise NoBackendError(f"{who} run {problem} on {target.device}:{listed}")
@@ -155,7 +159,7 @@ def _with_fallback(
     def next_plan(error: BackendUnavailable) -> Plan:
         if pin is None:
             warn_once(f"backend {name} failed, so its calls go to torch: {error}", topic=name)
-        return _select(request, target, pin, error_prefix, {**reasons, candidate: str(error)})
+        return _select(request, target, pin, error_prefix, {candidate: str(error), **reasons})
 
     try:
         if error_prefix:

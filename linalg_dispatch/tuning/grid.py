@@ -150,7 +150,7 @@ def _long_products(op: Op, usual: Problem) -> list[Problem]:
     """With each of the three sizes long in turn."""
     narrow = [usual._replace(nrhs=nrhs) for nrhs in (1, usual.n)]
     long = [
-        p._replace(rows=rows, n=n) for p in narrow for side in (256, 2**14) for rows, n in ((side, p.n), (p.n, side))
+        p._replace(rows=rows, n=n) for p in narrow for side in _LONG_SIDES[:3] for rows, n in ((side, p.n), (p.n, side))
     ]
     return [*long, usual._replace(nrhs=1024)]
 
@@ -198,7 +198,7 @@ _FULL = {
         _Part(_F32, COARSE, (_most_columns,)),
     ],
     "products": [
-        _Part(_F32 + _F64 + _COMPLEX, (8, 32), (_square_products,), is_for=multiplies),
+        _Part(_F32 + _F64 + _COMPLEX, (8, 24, 32, 48), (_square_products,), is_for=multiplies),
         _Part(_F32 + _F64 + _COMPLEX, _SHORT_SIDES[:3], (_square_products, _long_products), is_for=multiplies),
     ],
     "iterations": [

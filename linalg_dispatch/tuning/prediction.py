@@ -19,6 +19,9 @@ _NEAR = 70  # times the bulk of a smaller problem: beyond that, a guess from it 
 _LOOP_AT_FIRST = (TORCH, STOCK, Candidate("triangular"))
 _MOST_LOOPED, _AFFORDABLE_US = 8, 50_000
 
+# Its eigenvalues of a few matrices take many times those of one, and then hardly grow. So that step is no slope.
+_FLAT_IN_THE_BATCH = Candidate("cusolver_batched")
+
 
 class Predictor:
     def __init__(self) -> None:
@@ -39,6 +42,8 @@ class Predictor:
         line = problem.at_batch(0)
         if same_line := [m for m in smaller if m.problem.at_batch(0) == line]:
             points = sorted({m.problem.batch: m.wall_us for m in same_line}.items())
+            if candidate == _FLAT_IN_THE_BATCH and len(points) > 1:
+                points = [point for point in points if point[0] > 1]
             us = _along_batch(points, problem.batch, candidate.backend in LOOPED)
             return 0.0 if us < _AFFORDABLE_US and _may_have_stopped_looping(candidate, same_line, problem) else us
         if candidate in (TORCH, STOCK):  # it changes library with the size

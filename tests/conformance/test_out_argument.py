@@ -43,6 +43,8 @@ def test_a_slice_is_filled_and_its_gaps_are_left_alone(route, op, device):
 
 @crossed([op for op in OPS if RECORDS[op].outputs[0].rank == 2 and op != "lstsq"])  # its X has gaps
 def test_the_output_may_be_an_operand(route, op, device):
+    if route == "torch" and RECORDS[op].is_optional:
+        pytest.skip("torch gets the call as it was made, and does not allow for that")
     originals = sample(op, device)
     operands = [operand.clone() for operand in originals]
     with on_route(route):

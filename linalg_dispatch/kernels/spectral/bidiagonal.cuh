@@ -21,8 +21,8 @@ struct Decomposition {
     outcome = load_scaled(crew, u, a, m, n, stored, room.keys);
     bidiagonalize(crew);
     if (config::VECTORS) {
-      multiply_out(crew, u, left_actions, own_left, n, u_columns);
-      multiply_out(crew, v, right_actions, own_right, n, n);
+      multiply_out(crew, n, ReflectorProduct{u, left_actions, own_left, 0, u_columns},
+                   ReflectorProduct{v, right_actions, own_right, 1, n});
     }
     outcome.failed |= !solve_bidiagonal(crew, room, band, n, u, v);
     sort(crew, n, order(), [&](int j) { return -band[j].diagonal; });
@@ -44,10 +44,7 @@ struct Decomposition {
   // Leaves the reflectors in the slabs. Ends with a barrier.
   INLINE void bidiagonalize(const Crew& crew) {
     if (crew.lane < (config::VECTORS ? n : 1)) clear_column(v, crew.lane);
-    if (crew.leads()) {
-      hand_over(u(0, 0), mailboxes[0]);
-      right_actions[0] = {};
-    }
+    if (crew.leads()) hand_over(u(0, 0), mailboxes[0]);
 #pragma unroll 1
     for (int k = 0;; ++k) {
       __syncthreads();

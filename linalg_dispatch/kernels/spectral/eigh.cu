@@ -18,10 +18,7 @@ struct Reduction {
 
   // Leaves the reflectors in the slab, each a column before its head's. Ends with a barrier.
   INLINE void run() {
-    if (crew.leads()) {
-      clear_column(a, -1), clear_column(a, n);
-      actions[0] = {};
-    }
+    if (crew.leads()) clear_column(a, -1), clear_column(a, n);
     if (crew.lane < n) finish_row(0, a(0, crew.lane));
     __syncthreads();
 #pragma unroll 1
@@ -91,7 +88,7 @@ KERNEL eigh(const Call call) {
   Outcome outcome = load_scaled(crew, a, crew.view<A>(), n, n, call.STORED, sizes);
   Reduction reduction{crew, a, n, band, actions, mailbox[0]};
   reduction.run();
-  if (config::VECTORS) multiply_out(crew, vectors, actions, reduction.own, n, n);
+  if (config::VECTORS) multiply_out(crew, n, ReflectorProduct{vectors, actions, reduction.own, 1, n});
   outcome.failed |= !solve_tridiagonal(crew, room, band, n, vectors);
 
   sort(crew, n, order, [&](int j) { return band[j].diagonal; });

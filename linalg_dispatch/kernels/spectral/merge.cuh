@@ -125,11 +125,11 @@ struct Merge {
     if (pair.merges()) room.keys[column] = counts ? own.key : BEYOND_ALL;
     __syncthreads();
     if (counts) {
-#pragma unroll 4
+#pragma unroll Equation::USUAL_UNROLL
       for (int i = pair.low; i < pair.end; ++i) {
         const Real key = room.keys[i];
-        equation.count += key < BEYOND_ALL;
-        rank += key < own.key || (key == own.key && i < column);
+        if (key < BEYOND_ALL) ++equation.count;
+        if ((key < own.key) | ((key == own.key) & (i < column))) ++rank;
       }
       equation.poles[rank] = {own.at, own.weight, 0, column};
     }

@@ -102,17 +102,24 @@ INLINE void scale_column(Slab a, int j, Real factor) {
   }
 }
 
-// Overwrites the n tails with the first `columns` columns of the product of their reflectors. Reflector k has its head
-// in row k, and its tail in column k. Going backward, each changes only the columns after its own. Those are brought to
-// unit length at the very end. Ends with a barrier.
-INLINE void multiply_out(const Crew& crew, Slab q, Action* actions, FirstColumn own, int n, int columns) {
-  crew.share(0, columns, [&](int j) {
-    if (j >= n) clear_column(q, j);
-    q(j, j) = j < n ? own.head : T{1};
-  });
-#pragma unroll 1
-  for (int k = n - 1; k >= 0; --k) {
-    __syncthreads();
+// The first `columns` columns of a product of reflectors, which take the place of their tails. Reflector k has its head
+// in row k and its tail in column k, and those before `first` are the identity.
+struct ReflectorProduct {
+  Slab q;
+  const Action* actions;
+  FirstColumn own;  // of the worker's reflector
+  int first, columns;
+
+  INLINE void start(const Crew& crew, int n) const {
+    crew.share(0, columns, [&](int j) {
+      if (j >= n) clear_column(q, j);
+      q(j, j) = j < n ? own.head : T{1};
+    });
+  }
+
+  // Going backward, a reflector changes only the columns after its own.
+  INLINE void reflect(const Crew& crew, int k) const {
+    if (k < first) return;
 #pragma unroll 1
     for (int j = crew.lane > k ? crew.lane : crew.lane + crew.call.TEAM; j < columns; j += crew.call.TEAM) {
       const T overlap = products(q.column(k), q.column(j), k + 1, q.packets).overlap;
@@ -121,7 +128,18 @@ INLINE void multiply_out(const Crew& crew, Slab q, Action* actions, FirstColumn 
       q(k, j) = action.on_head * overlap;
     }
   }
+};
+
+// For n reflectors on each side, which share the barriers. The columns get their unit length last. Ends with a barrier.
+template <class... Sides>
+INLINE void multiply_out(const Crew& crew, int n, const Sides&... sides) {
+  (sides.start(crew, n), ...);
+#pragma unroll 1
+  for (int k = n - 1; k >= 0; --k) {
+    __syncthreads();
+    (sides.reflect(crew, k), ...);
+  }
   __syncthreads();
-  if (crew.lane < n) scale_column(q, crew.lane, own.to_unit);
+  if (crew.lane < n) (scale_column(sides.q, crew.lane, sides.own.to_unit), ...);
   __syncthreads();
 }
