@@ -9,11 +9,15 @@ rules:
 # A longer side only gives the tree more chunks, and widens its lead.
 - {n: 1..128, rows: 1025.., nrhs: 1..128, use: [custom:tree, custom, torch, cusolver_looped]}
 - {n: 1025.., rows: 1..128, nrhs: 1..128, use: [custom:tree, custom, torch, cusolver_looped]}
+- {n: 129..256, rows: 2049.., nrhs: 1..128, batch: 2.., use: [custom:tree, cusolver_looped, torch]}
+- {n: 2049.., rows: 129..256, nrhs: 1..128, batch: 2.., use: [custom:tree, cusolver_looped, torch]}
 - {n: 1..128, rows: 257..1024, nrhs: 1..128, use: [custom, torch, cusolver_looped]}
 - {n: 129..1024, rows: 1..128, nrhs: 1..128, use: [custom, torch, cusolver_looped]}
 - {n: 1..1024, rows: 1..256, nrhs: 1..1024, batch: 2.., use: [custom, torch, cusolver_looped]}
 - {dtype: [float32, float64, complex64], n: 1..512, rows: 1..1024, nrhs: 1..1024, use: [custom, torch, cusolver_looped]}
 - {n: 1..2048, rows: 1..2048, nrhs: 1..1024, batch: 2.., use: [custom, cusolver_looped, torch]}
 # Everywhere else: torch, or a vendor route where that is faster or torch is vetoed.
+# torch hides R, and at thousands of columns the probe of its rank can have the problem solved a second time.
+- {n: 257.., rows: 257.., batch: 1, use: [cusolver_looped, torch]}
 - {rows: 257.., batch: 2..256, use: [cusolver_looped, torch]}
 - {use: [torch, cusolver_looped]}

@@ -13,6 +13,7 @@ rules:
 - {dtype: [float32, float64, complex64], n: 1..2048, rows: 1..2048, batch: 16.., use: [custom, torch, cusolver_looped]}
 - {dtype: float32, n: 1..4096, rows: 1..4096, batch: 16.., use: [custom, torch, cusolver_looped]}
 - {n: 1..64, rows: 1..16384, batch: 4.., use: [custom, torch, cusolver_looped]}
+- {dtype: [float32, float64, complex64], n: 1..512, rows: 1..8192, batch: 8.., use: [custom, torch, cusolver_looped]}
 - {n: 1..8, rows: 1..131072, batch: 16.., use: [custom, torch, cusolver_looped]}
 - {n: 1..16, rows: 1..1048576, batch: 32.., use: [custom, torch, cusolver_looped]}
 - {n: 1..16384, rows: 1..256, use: [custom, torch, cusolver_looped]}

@@ -7,6 +7,7 @@ rules:
 - {n: 1..128, rows: 1..256, use: [custom, torch, cublas_batched]}
 # A longer side only gives the tree more chunks, and widens its lead.
 - {n: 1..128, rows: 1025.., use: [custom:tree, custom, torch]}
+- {n: 129..256, rows: 2049.., batch: 2.., use: [custom:tree, cusolver_looped, torch]}
 - {n: 1..1024, rows: 1..256, batch: 2.., use: [custom, torch]}
 - {dtype: [float32, float64, complex64], n: 1..1024, rows: 1..1024, use: [custom, torch]}
 - {n: 1..2048, rows: 1..2048, batch: 2.., use: [custom, cusolver_looped, torch]}
