@@ -103,13 +103,8 @@ def one_op(name: str, batch: int) -> None:
 def example(name: str, batch: int) -> None:
     stock, ours = importlib.import_module(name).build(batch, DEVICE)
     rivals = {} if name == "gaussian_process" else {"direct": ours}
-    race(
-        name,
-        stock,
-        {**rivals, "accelerate": accelerated(stock), "matmul too": accelerated(stock, True)},
-        rounds=5,
-        repeats=2,
-    )
+    rivals |= {"accelerate": accelerated(stock), "matmul too": accelerated(stock, matmul=True)}
+    race(name, stock, rivals, rounds=5, repeats=2)
 
 
 def small_gpytorch() -> None:

@@ -44,6 +44,8 @@ def check_periodic_batch(route, op, device, batch, n, **options):
 @pytest.mark.gpu
 @crossed(routes=[route for route in ROUTES + GPU_VARIANTS if route not in LOOPED])
 def test_a_batch_of_65537(route, op, device):
+    if route == "torch" and op in ("eigh", "eigvalsh"):
+        pytest.skip("under this pin the call is torch's own, which fails on so many matrices")
     loops_to_form_q = op == "qr" and route != "auto" and not route.startswith("custom")
     check_periodic_batch(route, op, device, 65_537, SMALL, **({"mode": "r"} if loops_to_form_q else {}))
 

@@ -50,6 +50,20 @@ def test_run_behaves_as_python_does_and_reports_at_exit(tmp_path):
     assert workload.load(tmp_path / "trace.json") == [Problem("inv", 2, 3, 3, "float32")]
 
 
+PRODUCTS = """
+import torch
+from linalg_dispatch.frontend.acceleration import OPTIONAL_SWITCHES
+print(OPTIONAL_SWITCHES["cuda"].users)
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["--matmul"]])
+def test_run_takes_products_only_when_asked(tmp_path, flags):
+    (tmp_path / "main.py").write_text(PRODUCTS)
+    done = python(tmp_path, "-m", "linalg_dispatch", "run", *flags, "main.py")
+    assert (done.returncode, done.stdout) == (0, f"{len(flags)}\n"), done.stderr
+
+
 MODULE = """
 import os, sys
 from . import argv_at_import
