@@ -134,8 +134,7 @@ def explain(
     if stock := nearest.pop(measurements.STOCK, None):
         remarks.append(f"For comparison, torch's own function: {_timing(stock, problem)}.")
     vetoes = {c: selection.veto(c, problem, target, pin is not None) for c in order}
-    is_spared = record.was_passed_on and pin is not None and planning.is_beside_the_point(pin, record.name)
-    pick = next((c for c in order if vetoes[c] is None), TORCH if record.is_optional or is_spared else None)
+    pick = next((c for c in order if vetoes[c] is None), TORCH if planning.may_hand_back(record, pin) else None)
     vetoes |= {c: selection.veto(c, problem, target) for c in nearest if c not in order}  # variants that lost
     note = get_backend(pick.backend).note(problem) if pick and target.gpu else ""
     options = tuple(Option(str(c), veto, nearest.get(c)) for c, veto in vetoes.items())

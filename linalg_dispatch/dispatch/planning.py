@@ -45,23 +45,26 @@ def make_resizer(request: Request, device: torch.device, pin: Candidate | None, 
 
 
 def why_not_ours(problem: Problem, device: torch.device, pin: Candidate | None) -> str | None:
-    """Why torch would run the problem, or None. A pinned backend that cannot serve it yields to torch too."""
+    """For a call that `may_hand_back`: why torch is to have it, or None."""
     target = Target(device, devices.gpu_of(device))
     reasons: Reasons = {}
     for candidate in candidates(problem, target, pin):
         if not (reason := veto(candidate, problem, target, pin is not None)):
-            return (
-                _why_torch(pin, reasons)
-                if candidate == TORCH and (pin is None or RECORDS[problem.op].is_optional)
-                else None
-            )
+            return _why_torch(pin, reasons) if candidate == TORCH and RECORDS[problem.op].is_optional else None
         reasons[candidate] = reason
     return _why_torch(None, reasons)
 
 
-def is_beside_the_point(pin: Candidate, op: str) -> bool:
-    """Whether the pin asks for nothing that torch's own function would not give."""
-    return pin == TORCH or op not in get_backend(pin.backend).ops
+def may_hand_back(record: Op, pin: Candidate | None) -> bool:
+    """Whether a call that no candidate serves goes to torch's own function, where others raise.
+
+    An op that was passed on does so under a pin that asks for nothing that torch would not give.
+    """
+    if record.is_optional:
+        return True
+    if pin is None or not record.was_passed_on:
+        return False
+    return pin == TORCH or record.name not in get_backend(pin.backend).ops
 
 
 class Resizer:

@@ -95,12 +95,11 @@ def route(
 def why_hand_back(request: Request, device: torch.device, pin: Candidate | None, watched: bool = False) -> str | None:
     """Why torch is to get a valid call as it was made, or None."""
     found = RECORDS[request.problem.op]
-    if not found.is_optional:
-        is_spared = found.was_passed_on and pin is not None and planning.is_beside_the_point(pin, found.name)
-        return planning.why_not_ours(request.problem, device, pin) if is_spared else None
-    if not request.batch_shape and pin is None:
+    if found.is_optional and not request.batch_shape and pin is None:
         return "it is no batch"
-    return WATCHED if watched else planning.why_not_ours(request.problem, device, pin)
+    if found.is_optional and watched:
+        return WATCHED
+    return planning.why_not_ours(request.problem, device, pin) if planning.may_hand_back(found, pin) else None
 
 
 def are_dense(tensors: Tensors) -> bool:
