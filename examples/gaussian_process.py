@@ -4,8 +4,6 @@ import gpytorch
 import torch
 from comparison import compare
 
-import linalg_dispatch as ld
-
 BATCH, POINTS = 16384, 32
 
 
@@ -21,6 +19,8 @@ class Model(gpytorch.models.ExactGP):
 
 
 def build(batch, device):
+    import linalg_dispatch as ld  # here, so that the benchmark can run the code above in a process without it
+
     x = torch.rand(batch, POINTS, 2, device=device)
     y = torch.sin(6 * x).sum(-1) + 0.1 * torch.randn(batch, POINTS, device=device)
     model = Model(x, y).to(device)

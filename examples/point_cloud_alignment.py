@@ -3,8 +3,6 @@
 import torch
 from comparison import compare
 
-import linalg_dispatch as ld
-
 BATCH, POINTS = 65536, 16
 
 
@@ -18,6 +16,8 @@ def align(linalg, source, target):
 
 
 def build(batch, device):
+    import linalg_dispatch as ld  # here, so that the benchmark can run the code above in a process without it
+
     source, noise = torch.randn(2, batch, POINTS, 3, device=device)
     spin = torch.randn(batch, 3, 3, device=device)
     target = source @ torch.linalg.matrix_exp(spin - spin.mT) + torch.randn(batch, 1, 3, device=device) + 0.01 * noise

@@ -3,8 +3,6 @@
 import torch
 from comparison import compare
 
-import linalg_dispatch as ld
-
 BATCH, ROWS, COLUMNS = 1024, 64, 32
 DECAY, DAMPING = 0.95, 1e-2
 
@@ -22,6 +20,8 @@ def step(linalg, left, right, gradient):
 
 
 def build(batch, device):
+    import linalg_dispatch as ld  # here, so that the benchmark can run the code above in a process without it
+
     *earlier, gradient = torch.randn(5, batch, ROWS, COLUMNS, device=device)
     left, right = sum(g @ g.mT for g in earlier) / 4, sum(g.mT @ g for g in earlier) / 4
     return lambda: step(torch.linalg, left, right, gradient), lambda: step(ld, left, right, gradient)
