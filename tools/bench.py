@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import sys
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
@@ -14,76 +14,101 @@ import linalg_dispatch as ld
 from linalg_dispatch.core.op import OPS
 from linalg_dispatch.cuda import compile_mode
 
-from .benchmark import host, measuring, results
-from .benchmark.cases import COMPARISONS, PEERS, Comparison
-from .benchmark.results import HOST, Row
+from .benchmark import comparing, host, pictures, report, results, training, warm_up, whole_programs
+from .benchmark.cases import COMPARISONS, PEERS, WARM_UP_CASES, Comparison, Shape
+from .benchmark.programs import CATALOGUE, TIMED_COLD
+from .benchmark.results import EXAMPLES, FIRST_RUNS, HOST, PROGRAMS, TRAINING, WARM_UP, Log, Row
+
+_OF_PROGRAMS = (PROGRAMS, FIRST_RUNS)
+_NAMES = (HOST, *COMPARISONS, *_OF_PROGRAMS, WARM_UP, TRAINING, EXAMPLES)
+
+Part = Callable[[torch.device, Log], None]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="python -m tools.bench", description=__doc__)
-    names = [*COMPARISONS, HOST]
-    parser.add_argument("--only", nargs="+", choices=names, default=names, help="comparisons to run or to show")
-    parser.add_argument("--ops", nargs="+", choices=OPS, default=OPS, metavar="OP", help="only these ops")
-    parser.add_argument("--n", nargs="+", type=int, help="only matrices of these orders")
-    parser.add_argument("--batch", nargs="+", type=int, help="only batches of these sizes")
-    parser.add_argument("--peers", nargs="*", choices=PEERS[1:], default=PEERS[1:], help="beside torch (default: all)")
-    parser.add_argument("--csv", type=Path, metavar="FILE", help="save every measurement")
-    parser.add_argument("--show", type=Path, metavar="FILE", help="print a saved CSV, and measure nothing")
-    args = parser.parse_args(arguments)
+    args = _parse(arguments)
     try:
         compile_mode.always_wait()
-        machine, rows = results.load(args.show) if args.show else _measure(args)
-    except (OSError, ValueError) as error:
+        machine, rows = results.load(*args.show) if args.show else _measure(args)
+        shown = [row for row in rows if _is_shown(row, args)]
+        print(*report.markdown(machine, shown, args.brief), sep="\n")
+        for path in pictures.draw(machine, shown, args.pictures) if args.pictures else ():
+            print(f"drew {path}", file=sys.stderr)
+    except (ImportError, OSError, ValueError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2
-    print(*results.markdown(machine, [row for row in rows if row.comparison in args.only]), sep="\n")
     return int(any(row.time_us is None and row.contender not in PEERS for row in rows))
 
 
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m tools.bench", description=__doc__)
+    add = parser.add_argument
+    add("--only", nargs="+", choices=_NAMES, metavar="PART", help=f"to run or to show: {', '.join(_NAMES)}")
+    add("--ops", nargs="+", choices=OPS, metavar="OP", help="only these ops")
+    add("--n", nargs="+", type=int, help="only matrices of these orders")
+    add("--batch", nargs="+", type=int, help="only batches of these sizes")
+    add("--programs", nargs="+", choices=CATALOGUE, metavar="NAME", help=f"only these: {', '.join(CATALOGUE)}")
+    add("--peers", nargs="*", choices=PEERS[1:], default=PEERS[1:], help="beside torch (default: all)")
+    add("--csv", type=Path, metavar="FILE", help="save every measurement")
+    add("--show", nargs="+", type=Path, metavar="FILE", help="print saved CSVs, and measure nothing")
+    add("--brief", action="store_true", help="print summaries in place of single cases")
+    add("--pictures", type=Path, metavar="FOLDER", help="draw the programs' gains and the suites' speed-ups there")
+    args = parser.parse_args(arguments)
+    if args.only is None:  # a filter also picks the parts that it applies to
+        of_calls = (HOST, *COMPARISONS) if args.ops or args.n or args.batch else ()
+        args.only = (*of_calls, *(_OF_PROGRAMS if args.programs else ())) or _NAMES
+    return args
+
+
 def _measure(args: argparse.Namespace) -> tuple[str, list[Row]]:
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    where = torch.cuda.get_device_name() if device.type == "cuda" else "No GPU (a dry run: the times mean nothing)"
-    machine = f"{where}, linalg_dispatch {ld.__version__}, torch {torch.__version__}"
-    filtered = {name: _filter(COMPARISONS[name], args) for name in COMPARISONS if name in args.only}
-    chosen = {name: comparison for name, comparison in filtered.items() if comparison.problems}
-    if not chosen and HOST not in args.only:
+    if not (parts := _parts(args)):
         raise ValueError("the filters leave no case to run")
+    if torch.cuda.is_available():
+        device, where = torch.device("cuda", torch.cuda.current_device()), torch.cuda.get_device_name()
+    else:
+        device, where = torch.device("cpu"), "No GPU (a dry run at tiny sizes: the times mean nothing)"
+    log = Log(args.csv, f"{where}, linalg_dispatch {ld.__version__}, torch {torch.__version__}")
+    for part in parts:
+        part(device, log)
+    return log.machine, log.rows
 
-    rows: list[Row] = []
-    start = time.perf_counter()
 
-    def checkpoint(step: str) -> str:
-        print(f"{time.perf_counter() - start:5.1f} s  {step}", file=sys.stderr)
-        peers = [
-            f"{name} {module.__version__}" for name in ("CuPy", "JAX") if (module := sys.modules.get(name.lower()))
-        ]
-        described = ", ".join([machine, *peers])
-        if args.csv:
-            results.save(args.csv, described, rows)
-        return described
-
-    checkpoint("started")  # a path that cannot be written fails now
-    if HOST in args.only:  # first, while no peer's threads are about
-        rows += host.measure(device)
-        checkpoint(HOST)
-    measuring.compile_in_parallel(list(chosen.values()), device)
-    described = checkpoint("compiled")
-    for name, comparison in chosen.items():
-        rows += measuring.measure(name, comparison, device)
-        described = checkpoint(name)
-    return described, rows
+def _parts(args: argparse.Namespace) -> list[Part]:
+    parts: list[Part] = [host.run] * (HOST in args.only)
+    filtered = {name: _filter(COMPARISONS[name], args) for name in args.only if name in COMPARISONS}
+    if comparisons := {name: comparison for name, comparison in filtered.items() if comparison.cases}:
+        parts.append(functools.partial(comparing.run, comparisons))
+    others: dict[str, tuple[Callable[..., None], Sequence[object]]] = {
+        PROGRAMS: (whole_programs.warm, args.programs or list(CATALOGUE)),
+        FIRST_RUNS: (whole_programs.cold, args.programs or TIMED_COLD),
+        WARM_UP: (warm_up.run, [case for case in WARM_UP_CASES if _passes(str(case), args)]),
+        TRAINING: (functools.partial(training.run, TRAINING), [op for op in training.SINGLE_OPS if _has_op(op, args)]),
+        EXAMPLES: (functools.partial(training.run, EXAMPLES), [*training.EXAMPLES, *training.SMALL_MODELS]),
+    }
+    return parts + [functools.partial(run, what) for name, (run, what) in others.items() if name in args.only and what]
 
 
 def _filter(comparison: Comparison, args: argparse.Namespace) -> Comparison:
-    problems = [
-        problem
-        for problem in comparison.problems
-        if problem.op in args.ops
-        and (not args.n or problem.n in args.n)
-        and (not args.batch or problem.batch in args.batch)
-    ]
+    cases = [case for case in comparison.cases if _passes(str(case), args)]
     contenders = tuple(name for name in comparison.contenders if name not in PEERS[1:] or name in args.peers)
-    return comparison._replace(problems=problems, contenders=contenders)
+    return comparison._replace(cases=cases, contenders=contenders)
+
+
+def _has_op(op: str, args: argparse.Namespace) -> bool:
+    return not args.ops or op in args.ops
+
+
+def _passes(case: str, args: argparse.Namespace) -> bool:
+    """A case that is not one call of one shape passes."""
+    if (shape := Shape.of(case)) is None:
+        return True
+    return _has_op(shape.op, args) and shape.n in (args.n or [shape.n]) and shape.batch in (args.batch or [shape.batch])
+
+
+def _is_shown(row: Row, args: argparse.Namespace) -> bool:
+    if row.comparison in _OF_PROGRAMS and args.programs:
+        return row.comparison in args.only and row.case in [CATALOGUE[name].label for name in args.programs]
+    return row.comparison in args.only and _passes(row.case, args)
 
 
 if __name__ == "__main__":

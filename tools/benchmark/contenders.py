@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import torch
 
+import linalg_dispatch as ld
 from linalg_dispatch.core.problem import Problem
 from linalg_dispatch.core.request import Tensors
-from linalg_dispatch.core.stock import stock
 from linalg_dispatch.measure.inputs import call_for
+
+from .cases import PINNED, Case
+
+# Not the library's own door to torch, which would add its cost to torch's time.
+_TORCH = SimpleNamespace(
+    **vars(torch.linalg), cholesky_solve=torch.cholesky_solve, cholesky_inverse=torch.cholesky_inverse
+)
 
 
 class Entry(NamedTuple):
@@ -22,16 +31,58 @@ class Entry(NamedTuple):
     wait: Callable[[], object] | None = None  # for the latest call, if waiting for the device is not enough
 
 
-def entry(name: str, problem: Problem, operands: Tensors, preallocated: bool) -> Entry | None:
-    """None if the contender has no such op. Any name but a peer's is this library, pinned by the caller."""
-    if name == "CuPy":
-        return _cupy(problem)
+def enters(name: str, case: Case) -> bool:
+    """False where a peer has no such form of call, or is known to take long and lose."""
+    problem = case.problem
+    if name == "MAGMA":
+        return problem.op not in ("qr", "lstsq")  # the preference changes nothing for these
+    if name not in ("CuPy", "JAX"):
+        return True
+    return not (case.checked or problem.shared or not problem.left or _is_hopeless(name, problem))
+
+
+def _is_hopeless(name: str, problem: Problem) -> bool:
+    """On an H100 each of these takes up to 3 s a call, and another peer is faster."""
+    op, batch, side = problem.op, problem.batch, max(problem.rows, problem.n)
     if name == "JAX":
-        return _jax(problem._replace(batch=0, n=0, rows=0))
-    call = call_for(problem, stock) if name.startswith("torch") else call_for(problem)
+        return op == "qr" and batch >= 32 and problem.n >= 1024
+    loops = {"qr": batch >= 128, "svd": side > 32, "pinv": side > 32, "svdvals": side > 64}
+    return (batch >= 8 and loops.get(op, False)) or (op == "inv" and side >= 1024)
+
+
+@contextlib.contextmanager
+def setting_of(name: str) -> Iterator[None]:
+    """What a contender's calls must run under."""
+    with contextlib.ExitStack() as stack:
+        if name in PINNED:
+            stack.enter_context(ld.use_backend(name))
+        elif name == "MAGMA":
+            if not torch.cuda.has_magma:
+                raise ImportError("this build of torch has no MAGMA")
+            prefer = torch.backends.cuda.preferred_linalg_library
+            stack.callback(prefer, prefer())
+            prefer("magma")
+        yield
+
+
+def entry(name: str, case: Case, operands: Tensors, preallocated: bool = False) -> Entry | None:
+    """None if the contender has no such op. Any name but a peer's is this library."""
+    if name == "CuPy":
+        return _cupy(case.problem)
+    if name == "JAX":
+        return _jax(case.problem._replace(batch=0, n=0, rows=0, nrhs=0))
+    call = _form(case, _TORCH if name in ("torch", "torch.compile", "MAGMA") else ld)
     if name == "torch.compile":
         return Entry(torch.compile(lambda *operands: call(*operands), dynamic=False))
     return Entry(functools.partial(call, out=tuple(call(*operands))) if preallocated else call)
+
+
+def _form(case: Case, library: Any) -> Callable[..., Any]:
+    if case.checked:
+        return getattr(library, case.problem.op)
+    if not case.problem.left:
+        return functools.partial(library.solve_triangular, upper=False, left=False)
+    return call_for(case.problem, library)
 
 
 def _as_torch_returns_it(problem: Problem, result: Any) -> Tensors:
@@ -44,10 +95,17 @@ def _as_torch_returns_it(problem: Problem, result: Any) -> Tensors:
 def _cupy(problem: Problem) -> Entry | None:
     import cupy
 
-    if problem.op not in ("solve", "inv", "slogdet", "cholesky", "qr"):
+    linalg = cupy.linalg
+    calls = {op: getattr(linalg, op) for op in ("solve", "inv", "slogdet", "cholesky", "eigh", "eigvalsh", "pinv")}
+    calls |= {
+        "qr": functools.partial(linalg.qr, mode=problem.mode),
+        "svd": functools.partial(linalg.svd, full_matrices=False),
+        "svdvals": functools.partial(linalg.svd, compute_uv=False),
+        "matmul": cupy.matmul,
+    }
+    if problem.op not in calls:
         return None
-    call = functools.partial(getattr(cupy.linalg, problem.op), **({"mode": problem.mode} if problem.mode else {}))
-    return Entry(call, cupy.from_dlpack, functools.partial(_as_torch_returns_it, problem))
+    return Entry(calls[problem.op], cupy.from_dlpack, functools.partial(_as_torch_returns_it, problem))
 
 
 @functools.cache  # so that JAX finds what it has compiled
@@ -57,6 +115,7 @@ def _jax(problem: Problem) -> Entry | None:
     from jax.numpy import linalg
     from jax.scipy import linalg as lapack
 
+    jax.config.update("jax_enable_x64", True)  # or it rounds double precision to single
     jax.config.update("jax_default_matmul_precision", "highest")
     calls: dict[str, Callable[..., Any]] = {
         "lu_factor": lapack.lu_factor,
@@ -68,6 +127,12 @@ def _jax(problem: Problem) -> Entry | None:
         "cholesky_solve": lambda factor, b: lapack.cho_solve((factor, True), b),
         "solve_triangular": functools.partial(lapack.solve_triangular, lower=True),
         "qr": functools.partial(linalg.qr, mode=problem.mode),
+        "eigh": functools.partial(linalg.eigh, symmetrize_input=False),
+        "eigvalsh": functools.partial(linalg.eigvalsh, symmetrize_input=False),
+        "svd": functools.partial(linalg.svd, full_matrices=False),
+        "svdvals": linalg.svdvals,
+        "pinv": linalg.pinv,
+        "matmul": jax.numpy.matmul,
     }
     if problem.op not in calls:
         return None

@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import torch
 
@@ -20,7 +19,8 @@ from linalg_dispatch.measure.timing import Timer
 
 from .cases import OURS
 from .measuring import EFFORT
-from .results import HOST, Row
+from .results import HOST, Log, Row
+from .workers import ROOT, cause_of
 
 # Prints the seconds that the import and the first call take, once torch is loaded and the device has started.
 _NEW_PROCESS = """
@@ -37,7 +37,16 @@ assert (x == 1).all()
 """
 
 
-def measure(device: torch.device) -> Iterator[Row]:
+def run(device: torch.device, log: Log) -> None:
+    try:
+        for row in _measure(device):
+            log.add(row)
+    except Exception as error:
+        log.add(Row.failed(HOST, "the remaining cases", OURS, cause_of(error)))
+    log.finish(HOST)
+
+
+def _measure(device: torch.device) -> Iterator[Row]:
     timer = Timer(device, EFFORT)
     pool = inputs.operands(OPS["lu_solve"].problem(300, 8, 8, "float32", nrhs=1), device)
     sizes = [tuple(operand[:batch] for operand in pool) for batch in range(8, 300)]
@@ -67,7 +76,7 @@ def measure(device: torch.device) -> Iterator[Row]:
 def _in_new_process(device: torch.device, cache: str) -> list[float]:
     printed = subprocess.check_output(
         [sys.executable, "-c", _NEW_PROCESS, str(device)],
-        cwd=Path(__file__).parents[2],
+        cwd=ROOT,
         env={**os.environ, "LINALG_DISPATCH_CACHE": cache},
     )
     return [1e6 * float(seconds) for seconds in printed.split()]

@@ -1,90 +1,129 @@
-"""Check each contender's result, then time it."""
+"""Check one contender's result for one case, then time it. On a GPU this runs in a worker."""
 
 from __future__ import annotations
 
-import contextlib
-import os
+import functools
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import torch
 
 import linalg_dispatch as ld
 from linalg_dispatch.core.problem import Problem
-from linalg_dispatch.core.request import Tensors
+from linalg_dispatch.core.request import DTYPES, Tensors
 from linalg_dispatch.errors import NoBackendError
-from linalg_dispatch.measure import inputs, residuals, work
+from linalg_dispatch.measure import inputs, residuals
 from linalg_dispatch.measure.timing import Timer
 
-from .cases import OURS, PEERS, PINNED, Comparison
-from .contenders import entry
-from .results import Row
+from . import compiling
+from .cases import OURS, PEERS, PINNED, Case
+from .contenders import entry, setting_of
 
 EFFORT = 3  # blocks of calls last 2.4 ms
 _BEYOND_L2_BYTES = 2**27
+_SLOW_US = 50_000
+_USABLE_ERROR = 1e-2  # a peer's Jacobi iterations can miss LAPACK's accuracy, but a user would still take the result
+
+_held: dict[Problem, list[Tensors]] = {}  # the operands of the case in hand
 
 
-def compile_in_parallel(comparisons: Sequence[Comparison], device: torch.device) -> None:
-    def warm(name: str, problem: Problem) -> None:
-        with contextlib.suppress(Exception), _pinned(name):  # `measure` meets the same error, and reports it
-            operands = inputs.operands(problem, device)
-            if found := entry(name, problem, operands, False):
+class Outcome(NamedTuple):
+    time_us: float | None  # None if the contender is left out
+    note: str = ""
+
+
+def as_run(case: Case, device: torch.device) -> Case:
+    """A dry run keeps a case's form, and whether it is square, tall or wide, at a tiny size."""
+    if device.type == "cuda":
+        return case
+    p = case.problem
+    rows, n = min(p.rows, 16 + 8 * (p.rows > p.n)), min(p.n, 16 + 8 * (p.n > p.rows))
+    return case._replace(problem=p._replace(batch=min(p.batch, 4), rows=rows, n=n, nrhs=min(p.nrhs, 16)))
+
+
+def compile_for(entrants: Sequence[tuple[str, Case]], device: torch.device) -> None:
+    """Our kernels go to the cache on disk, and JAX's programs stay in this process."""
+
+    def call_once(name: str, case: Case) -> None:
+        operands = inputs.operands(case.problem, device)
+        with setting_of(name):
+            if found := entry(name, case, operands):
                 found.call(*map(found.to_array, operands))
                 if found.wait:
                     found.wait()
 
-    compilers = (OURS, "custom", "JAX")
-    jobs = [(name, p) for name in compilers for c in comparisons if name in c.contenders for p in c.problems]
-    for job in dict(reversed(jobs)).items():  # each library starts up on one thread
-        warm(*job)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for job in jobs:
-            pool.submit(warm, *job)
+    def jobs(chosen: list[tuple[str, Case]]) -> list[compiling.Job]:
+        return [compiling.Job(functools.partial(call_once, *e), inputs.bytes_needed(e[1].problem)) for e in chosen]
+
+    ours = [(name, case) for name, case in entrants if name in (OURS, "custom")]
+    ours.sort(key=lambda entrant: -entrant[1].problem.n)  # the slowest first, so that all end together
+    # JAX picks a product's kernel by timing several, which other work on the GPU would upset.
+    in_jax = [(name, case) for name, case in entrants if name == "JAX" and case.problem.op != "matmul"]
+    compiling.side_by_side(jobs(in_jax[:1]), device)  # it must start up on one thread
+    compiling.side_by_side(jobs(ours + in_jax[1:]), device)
 
 
-def measure(name: str, comparison: Comparison, device: torch.device) -> Iterator[Row]:
-    said = set()
-    for problem in comparison.problems:
+def measure(name: str, case: Case, preallocated: bool, device: torch.device) -> Outcome:
+    """Raises if the call does, or if its result is wrong. The note has the dispatcher's route, or a peer's error."""
+    sets = _operand_sets(case.problem, device)
+    try:
+        return _check_and_time(name, case, sets, preallocated)
+    except (ImportError, NoBackendError) as reason:
+        if name not in (PEERS if isinstance(reason, ImportError) else PINNED):
+            raise
+        return Outcome(None, " ".join(str(reason).split())[:200])
+
+
+def peer_versions() -> list[str]:
+    return [f"{name} {module.__version__}" for name in ("CuPy", "JAX") if (module := sys.modules.get(name.lower()))]
+
+
+def _operand_sets(problem: Problem, device: torch.device) -> list[Tensors]:
+    if problem not in _held:
+        _held.clear()
+        _share_memory(device)
         operands = inputs.operands(problem, device)
         copies = min(4, _BEYOND_L2_BYTES // sum(operand.nbytes for operand in operands))
-        sets = [operands, *(tuple(operand.clone() for operand in operands) for _ in range(copies))]
-        stock = None
-        for contender in comparison.contenders:
-            try:
-                with _pinned(contender):
-                    measured = _check_and_time(contender, problem, sets, comparison.preallocated)
-            except Exception as error:
-                cause = " ".join(str(error).split())[:200]
-                if contender not in said:
-                    said.add(contender)
-                    print(f"{contender} is left out of {problem}: {cause}", file=sys.stderr)
-                if not isinstance(error, NoBackendError if contender in PINNED else ImportError):
-                    yield Row(name, str(problem), contender, note=f"failed: {cause}")
-                continue
-            if measured is not None:
-                time_us, note = measured
-                stock = time_us if contender == "torch" else stock
-                rates = work.flops(problem) / time_us / 1e6, work.bytes_moved(problem) / time_us / 1e3
-                yield Row(name, str(problem), contender, time_us, stock and stock / time_us, *rates, note)
+        _held[problem] = [operands, *(tuple(operand.clone() for operand in operands) for _ in range(copies))]
+    return _held[problem]
 
 
-def _check_and_time(name: str, problem: Problem, sets: list[Tensors], preallocated: bool) -> tuple[float, str] | None:
-    """The time, and the route that the dispatcher took."""
-    found = entry(name, problem, sets[0], preallocated)
+def _share_memory(device: torch.device) -> None:
+    """Each library hoards what it has freed, and none can take from another's hoard."""
+    if device.type == "cuda":
+        free, total = torch.cuda.mem_get_info(device)
+        if 2 * free < total:
+            torch.cuda.empty_cache()
+            if cupy := sys.modules.get("cupy"):
+                cupy.get_default_memory_pool().free_all_blocks()
+
+
+def _check_and_time(name: str, case: Case, sets: list[Tensors], preallocated: bool) -> Outcome:
+    found = entry(name, case, sets[0], preallocated)
     if found is None:
-        return None
+        return Outcome(None)
     arrays = [tuple(map(found.to_array, operands)) for operands in sets]
-    timer = Timer(sets[0][0].device, EFFORT, found.wait)
-    timer.wait()
-    with ld.trace() as calls:
-        result = found.call(*arrays[0])
-    timer.wait()
-    if fault := residuals.fault(problem, sets[0], found.to_torch(result)):
-        raise ArithmeticError(fault)
-    del result
-    return timer.wall_us(found.call, arrays), calls[0].backend if calls and name == OURS else ""
+    timer, results = Timer(sets[0][0].device, EFFORT, found.wait), []
+    with setting_of(name), ld.trace() as calls:
+        first_us = timer.over_one_block(lambda: results.append(found.call(*arrays[0])), 1)
+    remark = _grade(case.problem, sets[0], found.to_torch(results.pop()), is_peer=name in PEERS)
+    note = calls[0].backend if calls and name == OURS else remark
+
+    with setting_of(name):
+        # The first call may have been slow only because it compiled. If a second is slow too, those two are enough.
+        if first_us > _SLOW_US and (second_us := timer.over_one_block(lambda: found.call(*arrays[-1]), 1)) > _SLOW_US:
+            return Outcome(min(first_us, second_us), note)
+        return Outcome(timer.wall_us(found.call, arrays), note)
 
 
-def _pinned(name: str) -> contextlib.AbstractContextManager[None]:
-    return contextlib.nullcontext() if name in (*PEERS, OURS) else ld.use_backend(name)
+def _grade(problem: Problem, operands: Tensors, result: Any, is_peer: bool) -> str:
+    if not problem.left:  # X A = B is the transpose of what the grader knows
+        operands, result = tuple(operand.mT for operand in operands), result.mT
+    fault = residuals.fault(problem, operands, result)
+    if fault is None:
+        return ""
+    eps = torch.finfo(DTYPES[problem.dtype]).eps
+    if is_peer and residuals.error_in_eps(problem, operands, result) * eps < _USABLE_ERROR:
+        return f"inexact: {fault}"
+    raise ArithmeticError(fault)

@@ -1,17 +1,26 @@
-"""Measurements as CSV, and as Markdown tables."""
+"""Measurements, and the CSV that keeps them."""
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import statistics
+import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
-from .cases import COMPARISONS, OURS, PEERS
+from .workers import Failure
 
-HOST = "host"
-_MEAN = "geometric mean"
+# The parts of a run that are not among the comparisons of single calls.
+HOST, PROGRAMS, FIRST_RUNS, WARM_UP = "host", "programs", "first_runs", "warm_up"
+TRAINING, EXAMPLES = "training", "examples"
+
+# Rows that hold a time, but no contender's.
+FLOOR, LINEAR_ALGEBRA, TUNED_FROM = "floor", "its linear algebra", "tuned from"
+
+MEAN = "geometric mean"
 
 
 class Row(NamedTuple):
@@ -22,7 +31,63 @@ class Row(NamedTuple):
     speedup: float | None = None  # over stock torch
     tflops: float | None = None
     gbps: float | None = None
-    note: str = ""  # the dispatcher's pick, or the failure
+    note: str = ""  # the dispatcher's pick, how far a program's results are from torch's, or the failure
+
+    @classmethod
+    def failed(cls, comparison: str, case: str, contender: str, cause: object) -> Row:
+        return cls(comparison, case, contender, note=f"failed: {cause}")
+
+
+def by_case(rows: Iterable[Row]) -> dict[str, dict[str, Row]]:
+    """The rows of one comparison, by case and then by contender."""
+    cases: dict[str, dict[str, Row]] = {}
+    for row in rows:
+        cases.setdefault(row.case, {})[row.contender] = row
+    return cases
+
+
+class Log:
+    """A run in progress. Each row reaches the file at once, so a run that is killed keeps what it has measured."""
+
+    def __init__(self, path: Path | None, machine: str) -> None:
+        self.machine = machine
+        self.rows: list[Row] = []
+        self._path, self._start = path, time.perf_counter()
+        self._said: set[object] = set()
+        self.finish("started")  # a path that cannot be written fails now
+
+    def add(self, row: Row) -> None:
+        self.rows.append(row)
+        if row.time_us is None:
+            self.say_once((row.contender, row.case.split()[0], row.note), f"{row.case}: {row.contender} {row.note}")
+        if self._path:
+            with self._path.open("a", newline="") as file:
+                _write(file, [row])
+
+    def mention(self, *facts: str) -> None:
+        """Add to the description of the machine."""
+        self.machine += "".join(f", {fact}" for fact in facts if fact not in self.machine)
+
+    def finish(self, step: str) -> None:
+        if self._path:
+            save(self._path, self.machine, self.rows)
+        self.say(step)
+
+    def say(self, text: str) -> None:
+        print(f"{time.perf_counter() - self._start:5.1f} s  {text}", file=sys.stderr, flush=True)
+
+    def say_once(self, topic: object, text: str) -> None:
+        if topic not in self._said:
+            self._said.add(topic)
+            self.say(text)
+
+    @contextlib.contextmanager
+    def surviving(self, step: str) -> Iterator[None]:
+        """For a worker's step that the run can do without."""
+        try:
+            yield
+        except Failure as failure:
+            self.say(f"{step} failed: {failure}")
 
 
 def save(path: Path, machine: str, rows: Sequence[Row]) -> None:
@@ -32,67 +97,30 @@ def save(path: Path, machine: str, rows: Sequence[Row]) -> None:
         if row.speedup:
             speedups.setdefault((row.comparison, row.contender), []).append(row.speedup)
     means = [
-        Row(name, _MEAN, contender, speedup=statistics.geometric_mean(values), note=f"of {len(values)} cases")
+        Row(name, MEAN, contender, speedup=statistics.geometric_mean(values), note=f"of {len(values)} cases")
         for (name, contender), values in speedups.items()
     ]
     with path.open("w", newline="") as file:
         file.write(f"# {machine}\n")
-        cells = ([f"{v:.6g}" if isinstance(v, float) else v for v in row] for row in [*rows, *means])
-        csv.writer(file, lineterminator="\n").writerows([Row._fields, *cells])
+        _write(file, [Row._fields, *rows, *means])
 
 
-def load(path: Path) -> tuple[str, list[Row]]:
-    with path.open(newline="") as file:
-        machine, lines = file.readline().strip("# \r\n"), csv.reader(file)
-        if tuple(next(lines, ())) != Row._fields:
-            raise ValueError(f"{path} was not written by tools.bench")
-        rows = []
-        for name, case, contender, *numbers, note in lines:
-            time_us, speedup, tflops, gbps = (float(number) if number else None for number in numbers)
-            rows.append(Row(name, case, contender, time_us, speedup, tflops, gbps, note))
-    return machine, [row for row in rows if row.case != _MEAN]
+def _write(file: TextIO, lines: Iterable[Sequence[object]]) -> None:
+    cells = ([f"{value:.6g}" if isinstance(value, float) else value for value in line] for line in lines)
+    csv.writer(file, lineterminator="\n").writerows(cells)
 
 
-def markdown(machine: str, rows: Sequence[Row]) -> Iterator[str]:
-    yield f"{machine}. Times are in microseconds."
-    for name in dict.fromkeys(row.comparison for row in rows):
-        chosen = [row for row in rows if row.comparison == name]
-        yield f"\n### {'Cost on the host' if name == HOST else COMPARISONS[name].title}\n"
-        yield from _comparison(chosen, with_gains=name != HOST)
-
-
-def _comparison(rows: Sequence[Row], with_gains: bool) -> Iterator[str]:
-    contenders = sorted(dict.fromkeys(row.contender for row in rows), key=OURS.__eq__)
-    cases: dict[str, dict[str, Row]] = {}
-    for row in rows:
-        cases.setdefault(row.case, {})[row.contender] = row
-    gains = ["picked", "vs torch", "vs best peer", "TFLOP/s", "GB/s"] if with_gains else []
-    yield _line(["case", *contenders, *gains])
-    yield _line(["---", *["---:"] * (len(contenders) + len(gains))])
-
-    over_peers = []
-    for case, found in cases.items():
-        times = [(_number(found[name].time_us) or "failed") if name in found else "" for name in contenders]
-        ours, cells = found.get(OURS), [""] * len(gains)
-        if with_gains and ours and ours.time_us:
-            peers = [row.time_us for row in found.values() if row.contender in PEERS and row.time_us]
-            over_peer = min(peers) / ours.time_us if peers else None
-            over_peers.append(over_peer)
-            cells = [ours.note, _gain([ours.speedup]), _gain([over_peer]), _number(ours.tflops), _number(ours.gbps)]
-        yield _line([case, *times, *cells])
-    if with_gains:
-        means = {name: _gain(row.speedup for row in rows if row.contender == name) for name in contenders}
-        yield _line([f"**speed-up, {_MEAN}**", *means.values(), "", means.get(OURS, ""), _gain(over_peers), "", ""])
-
-
-def _gain(ratios: Iterable[float | None]) -> str:
-    known = [ratio for ratio in ratios if ratio]
-    return f"{statistics.geometric_mean(known):.2f}x" if known else ""
-
-
-def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:,.{0 if value >= 100 else 1 if value >= 1 else 3}f}"
-
-
-def _line(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+def load(*paths: Path) -> tuple[str, list[Row]]:
+    """Of a measurement that several files have, the last counts."""
+    machines, rows = [], {}
+    for path in paths:
+        with path.open(newline="") as file:
+            machine, lines = file.readline().strip("# \r\n"), csv.reader(file)
+            if tuple(next(lines, ())) != Row._fields:
+                raise ValueError(f"{path} was not written by tools.bench")
+            machines.append(machine)
+            for name, case, contender, *numbers, note in lines:
+                time_us, speedup, tflops, gbps = (float(number) if number else None for number in numbers)
+                rows[name, case, contender] = Row(name, case, contender, time_us, speedup, tflops, gbps, note)
+    fullest = [one for one in dict.fromkeys(machines) if not any(one != other and one in other for other in machines)]
+    return "; ".join(fullest), [row for row in rows.values() if row.case != MEAN]

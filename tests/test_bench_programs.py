@@ -1,0 +1,102 @@
+"""The benchmark's whole programs, and the processes that run them."""
+
+import ast
+import contextlib
+
+import pytest
+import torch
+
+import linalg_dispatch as ld
+from linalg_dispatch.frontend.acceleration import Acceleration
+from tools import bench
+from tools.benchmark import results, whole_programs, workers
+from tools.benchmark.programs import CATALOGUE, hosting
+from tools.benchmark.programs.parts import Supply, difference
+
+CPU = torch.device("cpu")
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_a_program_reaches_the_library_and_repeats_its_results(name):
+    program = CATALOGUE[name]
+    pytest.importorskip(program.needs)
+    torch.manual_seed(0)
+    step = program.build(Supply(CPU))
+    references = step()
+    with Acceleration("cpu", program.matmul), ld.trace() as calls:
+        assert difference(step(), references) <= program.tolerance
+    assert calls
+
+
+def test_no_example_that_a_program_uses_loads_the_library():
+    for name in ("comparison", "gaussian_process", "point_cloud_alignment", "shampoo"):
+        module = ast.parse((workers.ROOT / f"examples/{name}.py").read_text())
+        imports = [ast.unparse(node) for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)]
+        assert "linalg_dispatch" not in " ".join(imports)
+
+
+def test_stock_torch_is_not_timed_in_a_process_with_the_library():
+    hosting.set_up("gptq", CPU)
+    with pytest.raises(RuntimeError, match="has imported the library"):
+        hosting.take_steps(1, accelerated=False)
+
+
+def test_a_first_run_is_timed_in_new_processes_saved_and_shown(tmp_path, capsys):
+    path = str(tmp_path / "run.csv")
+    assert bench.main(["--only", "first_runs", "--programs", "kabsch", "--csv", path]) == 0
+    assert bench.main(["--show", path]) == 0
+    _, shown = (line for line in capsys.readouterr().out.splitlines() if line.startswith("| Kabsch alignment |"))
+    assert float(shown.split()[-2]) < 1e-4
+
+
+def test_a_worker_that_hangs_or_dies_is_reported_and_replaced():
+    with contextlib.closing(workers.Worker({"PYTHONHOME": "/absent"})) as worker:  # Python itself cannot start
+        with pytest.raises(workers.Crash, match="ended with status 1"):
+            worker.call(int)
+        with pytest.raises(workers.Crash, match="ended with status 1"):
+            worker.call(int)
+    with contextlib.closing(workers.Worker()) as worker, pytest.raises(workers.Crash, match="no answer"):
+        worker.call(int, patience=0)
+
+
+def test_programs_take_turns_and_a_failure_costs_one_row(monkeypatch, tmp_path, capsys):
+    clock, turns = [0.0], []
+
+    class Scripted:
+        """Under accelerate() a step is four times as quick, K-FAC raises and GPTQ's result is NaN."""
+
+        def call(self, function, *arguments, patience=None):
+            if function is hosting.set_up:
+                self.name = arguments[0]
+            elif function is hosting.hand_over:
+                return [torch.tensor([torch.nan if self.is_ours and self.name == "gptq" else 1.0])]
+            else:
+                steps, self.is_ours = arguments
+                if self.is_ours and self.name == "kfac":
+                    raise workers.Failure("out of memory")
+                clock[0] += steps * (1e-4 if self.is_ours else 4e-4)
+                turns.append(self.is_ours)
+
+        def close(self):
+            pass
+
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr(whole_programs, "Worker", Scripted)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setitem(CATALOGUE, "botorch", CATALOGUE["botorch"]._replace(needs="an_absent_package"))
+    path = tmp_path / "run.csv"
+    assert bench.main(["--only", "programs", "--programs", "kfac", "botorch", "gptq", "mimo", "--csv", str(path)]) == 1
+    printed = capsys.readouterr()
+    assert "botorch is left out: an_absent_package is not installed" in printed.err
+    assert "| MIMO detector* | 0.400 | 0.100 | 4.00x | differ by 0e+00 |" in printed.out
+    assert {row.case: row.note for row in results.load(path)[1] if row.time_us is None} == {
+        "K-FAC": "failed: out of memory",
+        "GPTQ": "failed: differ by nan, and the limit is 0.001",
+    }
+    assert turns[-6:] == [False, True] * 3
+
+
+def test_compiling_ahead_runs_every_part_of_a_series_under_accelerate():
+    with ld.trace() as calls:
+        whole_programs.compile_for(["newton"], CPU)
+    assert sorted(call.problem.n for call in calls if call.op == "solve") == list(range(3, 60, 4))
