@@ -55,14 +55,22 @@ def or_else(
 
 
 def dispatch(
-    op: str, operands: Tensors, options: Options = (), out: Any = None, error_prefix: str = ""
+    op: str,
+    operands: Tensors,
+    options: Options = (),
+    out: Any = None,
+    error_prefix: str = "",
+    detour: Callable[[Tensors, Any], Route | str | None] | None = None,
 ) -> Tensors | None:
     """The op's outputs as its record lists them, or None if the caller is to hand its arguments to torch.
 
     Whatever is not plainly valid goes to torch too, so bad input meets torch's own exceptions and messages.
     `out` is None, or the user's tensors for the leading outputs. For `error_prefix` see `routing.run`.
+    A `detour` may give a route of the op's own, or a reason to go to torch. A repeated call does not ask it again.
     """
     if _is_compiling():
+        if detour is not None and (found := detour(operands, out)) is not None:
+            return None if isinstance(found, str) else found(operands, out)
         return compiling.dispatch(op, operands, options, out, error_prefix)
     pin = pinned.get()
     try:
@@ -83,7 +91,8 @@ def dispatch(
                 return decline(op, routing.NOT_DENSE)
         if name := RECORDS[op].refused_option(options):
             return decline(op, f"this value of {name} is not served")
-        route = _choose_route(op, operands, options, out, error_prefix, pin)
+        found = (detour and detour(operands, out)) or _choose_route(op, operands, options, out, error_prefix, pin)
+        route = routing.to_torch(op, found) if isinstance(found, str) else found
         cache.remember(key, tensors, route)
     return route(operands, out)
 

@@ -17,8 +17,9 @@ from ..core.request import DTYPE_NAMES, Layout, Tensors
 from ..core.stock import stock
 from ..dispatch.scopes import pinned
 from ..frontend import routing
-from ..frontend.calling import decline, dispatch, or_else
+from ..frontend.calling import dispatch, or_else
 from ..frontend.forward_call import ForwardCall
+from ..frontend.routing import Route
 from . import parts, product
 from .formulas import Gradients
 from .parts import MATRIX, RIGHT_HAND_SIDE
@@ -33,31 +34,35 @@ _is_compiling = torch.compiler.is_compiling
 @or_else(stock.matmul)
 def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Any:
     """`torch.linalg.matmul`. Our kernels take a batch in which at most one of the three sizes is over 64."""
-    if not (type(input) in routing.SERVED_TYPES and type(other) in routing.SERVED_TYPES):
-        return decline("matmul", routing.NOT_DENSE)
-    if input.is_nested or other.is_nested or torch.is_autocast_enabled("cuda" if input.is_cuda else "cpu"):
-        return decline("matmul", _NOT_SMALL)
-    first, second = input.ndim, other.ndim
-    if first < 2 or second < 2:
-        return _with_a_vector(input, other) if out is None and first * second > 2 else decline("matmul", _NOT_SMALL)
-    if not _is_small(input, other) or (_is_compiling() and not (input.is_cuda and first + second > 4)):
-        return decline("matmul", _NOT_SMALL)
-    if (input.requires_grad or other.requires_grad) and _is_too_few_to_differentiate(input, other):
-        return decline("matmul", "with a derivative, so few products are quicker in torch")
-    outputs = dispatch("matmul", (input, other), (), None if out is None else (out,))
+    outputs = dispatch("matmul", (input, other), (), None if out is None else (out,), "", _detour)
     return outputs and outputs[0]
 
 
-def _with_a_vector(a: Tensor, b: Tensor) -> Any:
-    """The other operand is a batch. What is not plainly valid is left for torch to refuse, in its words."""
-    if (
-        a.dtype != b.dtype
-        or a.shape[-1] != b.shape[-min(b.ndim, 2)]
-        or a.layout != torch.strided
-        or b.layout != a.layout
-    ):
-        return decline("matmul", _NOT_SMALL)
-    return matmul(a[None], b).squeeze(-2) if a.ndim == 1 else matmul(a, b[:, None]).squeeze(-1)
+def _detour(operands: Tensors, out: Any) -> Route | str | None:
+    """Why the call is torch's, or how it becomes a product of matrices."""
+    a, b = operands
+    if not (type(a) in routing.SERVED_TYPES and type(b) in routing.SERVED_TYPES):
+        return routing.NOT_DENSE
+    if a.is_nested or b.is_nested or torch.is_autocast_enabled("cuda" if a.is_cuda else "cpu"):
+        return _NOT_SMALL
+    if a.ndim < 2 or b.ndim < 2:
+        return _with_a_vector if out is None and _is_batch_and_vector(a, b) else _NOT_SMALL
+    if not _is_small(a, b) or (_is_compiling() and not (a.is_cuda and a.ndim + b.ndim > 4)):
+        return _NOT_SMALL
+    if (a.requires_grad or b.requires_grad) and _is_too_few_to_differentiate(a, b):
+        return "with a derivative, so few products are quicker in torch"
+    return None
+
+
+def _is_batch_and_vector(a: Tensor, b: Tensor) -> bool:
+    """What is not plainly valid is left for torch to refuse, in its words."""
+    is_alike = a.dtype == b.dtype and a.layout == b.layout == torch.strided
+    return is_alike and a.ndim * b.ndim > 2 and a.shape[-1] == b.shape[-min(b.ndim, 2)]
+
+
+def _with_a_vector(operands: Tensors, out: Tensors | None) -> Tensors:
+    a, b = operands
+    return (matmul(a[None], b).squeeze(-2) if a.ndim == 1 else matmul(a, b[:, None]).squeeze(-1),)
 
 
 def _is_small(a: Tensor, b: Tensor) -> bool:
