@@ -86,8 +86,12 @@ def test_everything_else_is_torchs(shapes, dtype, device):
 
 def test_autocast_and_a_pin_without_products_leave_it_to_torch(device):
     a = integers(2, 3, 3, device=device)
-    with torch.autocast(device.type, torch.bfloat16):
-        assert ld.matmul(a, a).dtype == torch.bfloat16
+    for _ in range(2):  # neither call may be taken for a repeat of the other
+        with torch.autocast(device.type, torch.bfloat16):
+            assert ld.matmul(a, a).dtype == torch.bfloat16
+        with ld.trace() as calls:
+            assert ld.matmul(a, a).dtype == torch.float32
+        assert [call.backend for call in calls] == ["custom"]
     with ld.use_backend("cublas_batched"):
         assert torch.equal(ld.matmul(a, a), a @ a)
 
