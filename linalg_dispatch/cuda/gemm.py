@@ -10,31 +10,50 @@ import torch
 
 from ..core.request import Layout
 from . import handles, libraries
-from .libraries import ADJOINT, NO_TRANSPOSE
+from .libraries import ADJOINT, NO_TRANSPOSE, TRANSPOSE
 
 
-def subtraction(c: Layout, a: Layout, b: Layout, adjoint: bool, device: torch.device) -> Callable[..., None]:
-    """A function of the addresses of C, A and B that does C -= A B, or C -= A B^H.
+def subtraction(c: Layout, a: Layout, b: Layout, device: torch.device) -> Callable[..., None]:
+    """A function of the addresses of C, A and B that does C -= A B.
 
-    All three are pieces of one stack of matrices, and so have its strides. Call it as `gemm.subtraction`: the tests put
-    a stand-in here.
+    Each is a stack in either order, and a factor in the other order than C's may be lazily conjugated. Call it as
+    `gemm.subtraction`: the tests put a stand-in here.
     """
-    (count, rows, columns), (step, down, across), inner = c.shape, c.strides, a.shape[2]
+    (count, rows, columns), inner = c.shape, a.shape[2]
     gemm = libraries.routine("cublas?gemmStridedBatched", c.dtype)
     minus_one, one = _scalar(-1, c.dtype), _scalar(1, c.dtype)
-    on_b = ADJOINT if adjoint else NO_TRANSPOSE
-    # cuBLAS sees row-major matrices as their transposes, and C^T -= op(B)^T A^T.
-    by_rows = down != 1
-    head = (on_b, NO_TRANSPOSE, columns, rows, inner) if by_rows else (NO_TRANSPOSE, on_b, rows, columns, inner)
-    pitch = down if by_rows else across
+    # cuBLAS sees row-major matrices as their transposes, and C^T -= B^T A^T.
+    turned = _by_rows(c)
+    left, right = (b, a) if turned else (a, b)
+    sizes = (columns, rows, inner) if turned else (rows, columns, inner)
+    head = (operation(left, c), operation(right, c), *sizes, minus_one)
+    left_strides, right_strides, c_strides = map(_pitch_and_step, (left, right, c))
 
     def run(c_at: int, first: int, second: int, _alarm: int) -> None:
-        if by_rows:
+        if turned:
             first, second = second, first
-        factors = (first, pitch, step, second, pitch, step)
-        gemm(handles.blas(device), *head, minus_one, *factors, one, c_at, pitch, step, count)
+        gemm(handles.blas(device), *head, first, *left_strides, second, *right_strides, one, c_at, *c_strides, count)
 
     return run
+
+
+def operation(factor: Layout, c: Layout) -> int:
+    """What cuBLAS is to do to a factor of C. It conjugates only what it transposes."""
+    conjugated = factor.conj and factor.dtype.is_complex
+    if _by_rows(factor) != _by_rows(c):
+        return ADJOINT if conjugated else TRANSPOSE
+    assert not conjugated
+    return NO_TRANSPOSE
+
+
+def _by_rows(stack: Layout) -> bool:
+    return stack.strides[1] != 1
+
+
+def _pitch_and_step(stack: Layout) -> tuple[int, int]:
+    """torch leaves the stride of a single column arbitrary."""
+    (_, rows, columns), (step, down, across) = stack.shape, stack.strides
+    return max(down, columns) if _by_rows(stack) else max(across, rows), step
 
 
 def times_adjoint(c: torch.Tensor, a: torch.Tensor, b: torch.Tensor) -> None:

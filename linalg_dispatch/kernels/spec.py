@@ -97,7 +97,7 @@ def on_chip(
     m, n = tile or (work.m, work.n)
     rows, own_columns = team.share(work.m, work.n)
     needs = rule.needs(work, team)
-    block = block_of(team, tile_elements(m, n), work.itemsize, needs.scratch_bytes)
+    block = block_of(team, max(tile_elements(m, n), needs.tile_elements), work.itemsize, needs.scratch_bytes)
     # Right-hand sides take the registers that the matrix has left, or a few if it is tiny.
     rhs_tile = min(ceil_div(max(columns, 1), team.columns), max(own_columns, 64 // (rows * work.itemsize)))
     constants = constants | team_constants(team, block, needs.registers)

@@ -36,6 +36,7 @@ class Work(NamedTuple):
 class Needs(NamedTuple):
     registers: int  # a thread: an estimate, from the compiler's reports
     scratch_bytes: int
+    tile_elements: int = 0  # if that is more than the matrix takes
 
 
 class TeamRule(NamedTuple):

@@ -61,7 +61,9 @@ INLINE void for_each_element(const Team& team, const Global& tensor, const Visit
   };
 
   if (Team::PER_GROUP == 1 || team.seats_taken == Team::PER_GROUP) {
-    constexpr int UNROLL = Global::DENSE && TOTAL <= 80 * THREADS ? 80 : 16;
+    // Where lines and rounds keep in step, an unrolled round is one instruction, against ten in a loop.
+    constexpr int MOST_ROUNDS = LINE % THREADS == 0 || THREADS % LINE == 0 ? 128 : 80;
+    constexpr int UNROLL = Global::DENSE && TOTAL <= MOST_ROUNDS * THREADS ? MOST_ROUNDS : 16;
 #pragma unroll UNROLL
     for (int start = 0; start + THREADS <= TOTAL; start += THREADS) round(start);
     if (team.lane < TOTAL % THREADS) round(TOTAL / THREADS * THREADS);

@@ -72,11 +72,12 @@ class Bench:
         return inputs.bytes_needed(problem) <= self._memory
 
     def _jobs(self, line: Line) -> Iterator[tuple[Problem, Candidate]]:
-        """A variant has the same kernels at any batch. The ops that a decomposition calls pick theirs by it."""
-        for candidate in self.candidates(line.problem.at_batch(2)):
-            batches = (2,) if candidate.variant else {line.batches[0], line.batches[-1]}
-            for problem in map(line.problem.at_batch, batches if candidate.backend in OURS else ()):
-                if self.fits(problem):
+        """One launch has the same kernel at any batch. A blocked route and a decomposition pick theirs by it."""
+        for batch in {2, line.batches[0], line.batches[-1]}:
+            problem = line.problem.at_batch(batch)
+            for candidate in self.candidates(problem) if self.fits(problem) else ():
+                batches = line.batches if candidate.variant in ("blocked", "") else (2,)
+                if candidate.backend in OURS and batch in batches:
                     yield problem, candidate
 
     def _plan(self, problem: Problem, candidate: Candidate) -> bool:

@@ -15,6 +15,7 @@ import torch
 
 from linalg_dispatch.core import torch_private
 from linalg_dispatch.cuda import devices, gemm, launch
+from linalg_dispatch.cuda.libraries import ADJOINT
 from linalg_dispatch.dispatch import cache
 
 H100 = devices.gpu_named("H100")
@@ -89,16 +90,19 @@ def _poisoned(shape, strides, dtype):
     return tensor
 
 
-def _subtraction(c, a, b, adjoint, device):
+def _subtraction(c, a, b, device):
+    conjugated = [gemm.operation(factor, c) == ADJOINT for factor in (a, b)]
+
     def view(address, layout):
         span = sum((size - 1) * stride for size, stride in zip(layout.shape, layout.strides, strict=True)) + 1
         memory = (ctypes.c_char * (span * layout.dtype.itemsize)).from_address(address)
         return torch.frombuffer(memory, dtype=layout.dtype).as_strided(layout.shape, layout.strides)
 
     def run(*addresses):
-        result, left, right = map(view, addresses, (c, a, b))
+        result, *factors = map(view, addresses, (c, a, b))
+        left, right = (factor.conj() if flag else factor for factor, flag in zip(factors, conjugated, strict=True))
         with torch.autocast("cpu", enabled=False):
-            result -= left @ (right.mH if adjoint else right)
+            result -= left @ right
 
     return run
 

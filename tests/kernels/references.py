@@ -26,7 +26,11 @@ def assert_references_match(call):
     with on_references() as launched:
         reference = call()
     assert launched.called
-    for at, (one, other) in enumerate(zip(tuned, reference, strict=True)):
+    assert_equal_bits(tuned, reference)
+
+
+def assert_equal_bits(outputs, others):
+    for at, (one, other) in enumerate(zip(outputs, others, strict=True)):
         differ = (_bits(one) != _bits(other)).nonzero()
         assert not len(differ), f"output {at} differs in {len(differ)} places, from {differ[0].tolist()}"
 

@@ -9,7 +9,7 @@ import torch
 
 import linalg_dispatch as ld
 from linalg_dispatch.backends.base import Target
-from linalg_dispatch.backends.lapack.blocked import Blocked
+from linalg_dispatch.backends.lapack import blocked_lu
 from linalg_dispatch.core.op import OPS
 from linalg_dispatch.core.problem import BACKENDS, Gpu
 from tests.emulator import emulated_gpu
@@ -21,6 +21,8 @@ GPUS = {
     for kib, capability in [(48, (7, 5)), (64, (7, 5)), (99, (8, 6)), (163, (8, 0))]
 }
 LARGEST = 2**16
+# Blocked, these launch the same kernels on more and more blocks, so a large order shows nothing new.
+BY_PRODUCTS, LARGEST_BY_PRODUCTS = ("inv", "cholesky_inverse", "lu_solve", "cholesky_solve", "solve_triangular"), 600
 
 
 @pytest.mark.parametrize("kib", GPUS)
@@ -28,7 +30,7 @@ LARGEST = 2**16
 def test_the_largest_matrix_that_a_variant_accepts_fits(op, kib, monkeypatch):
     gpu, record, accepted = GPUS[kib], OPS[op], 0
     if not record.rectangular:  # LU's panels are met as those of lu_factor, where there are few
-        monkeypatch.setattr(Blocked, "getrf", lambda *_: None)
+        monkeypatch.setattr(blocked_lu, "getrf", lambda *_, **__: ())
 
     def request(variant, dtype, nrhs, size):
         return request_for(
@@ -39,21 +41,25 @@ def test_the_largest_matrix_that_a_variant_accepts_fits(op, kib, monkeypatch):
         return CUSTOM.declines(request(variant, *shape).problem, Target(None, gpu), variant) is not None
 
     for variant in BACKENDS["custom"]:
-        least = {"blocked": 33, "tree": 128}.get(variant, 1)
+        least = {"blocked": 65 if op in BY_PRODUCTS else 33, "tree": 128}.get(variant, 1)
+        sizes = range(LARGEST_BY_PRODUCTS if variant == "blocked" and op in BY_PRODUCTS else LARGEST)
         for dtype, nrhs in [(dtype, nrhs) for dtype in DTYPES for nrhs in (1, 300)[: 1 + record.has_rhs]]:
-            end = bisect.bisect(range(LARGEST), False, least, key=functools.partial(declines, variant, dtype, nrhs))
+            end = bisect.bisect(sizes, False, least, key=functools.partial(declines, variant, dtype, nrhs))
             for size in {end - 1, end // 2, end // 4, end // 16}:
                 if size >= least and not declines(variant, dtype, nrhs, size):
                     accepted += len(launches_of(request(variant, dtype, nrhs, size), gpu, variant))
     assert accepted
 
 
-@pytest.mark.parametrize("op", ["inv", "solve"])
+@pytest.mark.parametrize(
+    ("op", "nrhs", "last"),
+    [("solve", 16, "substitute_streamed"), ("solve", 600, "substitute"), ("inv", 1, "copy_matrices")],
+)
 @pytest.mark.parametrize("n", [1697, 2048])
-def test_a_blocked_solve_takes_fewer_columns_at_once_to_fit(op, n):
-    request = request_for(op, n, n, torch.float32, n)
+def test_a_blocked_solve_takes_fewer_columns_or_rows_at_once_to_fit(op, nrhs, last, n):
+    request = request_for(op, n, n, torch.float32, nrhs)
     assert CUSTOM.declines(request.problem, Target(None, GPUS[64]), "blocked") is None
-    assert launches_of(request, GPUS[64], "blocked")[-1].name == "substitute_streamed"
+    assert launches_of(request, GPUS[64], "blocked")[-1].name == last
 
 
 @pytest.mark.parametrize("op", ["qr", "lstsq"])

@@ -35,7 +35,7 @@ def factored(a, **options):
     ids=str,
 )
 def test_it_agrees_with_lapack(rows, n, dtype, device):
-    assert panels.panel(rows, rows, str(dtype)[6:], True, H100).source.name == "lu_tall_panel.cu"
+    assert panels.panel(rows, rows, str(dtype)[6:], True).source.name == "lu_tall_panel.cu"
     operands = inputs("lu_factor", 3, n, dtype, device, rows=rows)
     check("lu_factor", operands, factored(*operands))
 

@@ -28,7 +28,7 @@ def _factoring(staging: Staging, routines: Routines, lu_at: int | None, info_at:
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         (lu, lus), (pivots, swaps), (info, infos) = lu_work.new(out), pivots_work.new(out), info_work.new(out)
-        lu.copy_(distinct(operands[0]))
+        routines.copy(lu, distinct(operands[0]))
         routines.getrf(lus, swaps if problem.pivot else None, infos)
         if not problem.pivot:
             swaps.copy_(torch.arange(1, steps + 1, dtype=swaps.dtype, device=swaps.device))
@@ -53,8 +53,11 @@ def _lu_solve(staging: Staging, routines: Routines) -> Plan:
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         lu = factors(operands[0])
         (pivots, swaps), (x, xs) = pivots_work.new(), x_work.new(out)
-        torch.clamp(distinct(operands[1]), 1, problem.n, out=pivots)  # the libraries would follow a pivot anywhere
-        x.copy_(operands[2])
+        if routines.exact:
+            pivots.copy_(distinct(operands[1]))
+        else:  # the libraries would follow a pivot anywhere
+            torch.clamp(distinct(operands[1]), 1, problem.n, out=pivots)
+        routines.copy(x, operands[2])
         routines.getrs(lu.conj() if problem.adjoint else lu, swaps, xs, transpose)
         return (x_work.result(x, out),)
 
@@ -69,7 +72,7 @@ def _solve(staging: Staging, routines: Routines) -> Plan:
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         lu, pivots, info, lus, swaps = factor(operands, out)
         x, xs = x_work.new(out)
-        x.copy_(operands[1])
+        routines.copy(x, operands[1])
         routines.getrs(lus, swaps, xs, not problem.left)
         x = x_work.result(x, out)
         return (x, info, lu, pivots) if problem.keep_factors else (x, info)
@@ -83,7 +86,7 @@ def _inv(staging: Staging, routines: Routines) -> Plan:
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         (a, stack), (x, xs), (info, infos) = a_work.new(), x_work.new(out), info_work.new(out)
-        a.copy_(operands[0])
+        routines.copy(x if routines.inverts_in_place else a, operands[0])
         routines.invert(stack, xs, infos)
         return x_work.result(x, out), info_work.result(info, out)
 
@@ -119,14 +122,13 @@ def _cholesky(staging: Staging, routines: Routines) -> Plan:
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         (factor, stack), (info, infos) = factor_work.new(out), info_work.new(out)
-        factor.copy_(operands[0])
+        routines.copy_triangle(factor, operands[0], upper)
         if by_rows(stack):  # A^T = (L^T)^H L^T, so the transpose's other factor lands where this one belongs
             routines.potrf(stack.mT, not upper, infos)
         else:
             routines.potrf(stack, upper, infos)
-        triangle = stack.triu_() if upper else stack.tril_()
         if not routines.exact:
-            results.report_nan(triangle, infos)
+            results.report_nan(stack.triu_() if upper else stack.tril_(), infos)
         return factor_work.result(factor, out), info_work.result(info, out)
 
     return run
@@ -138,7 +140,7 @@ def _cholesky_solve(staging: Staging, routines: Routines) -> Plan:
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         x, xs = x_work.new(out)
-        x.copy_(operands[1])
+        routines.copy(x, operands[1])
         routines.potrs(factors(operands[0]), xs, problem.upper)
         return (x_work.result(x, out),)
 
@@ -164,7 +166,7 @@ def _solve_triangular(staging: Staging, routines: Routines) -> Plan:
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         a = factors(operands[0])
         x, xs = x_work.new(out)
-        x.copy_(operands[1])
+        routines.copy(x, operands[1])
         routines.trsm(a if problem.left else a.mT, xs, problem.upper == problem.left, problem.unitriangular)
         return (x_work.result(x, out),)
 
@@ -183,7 +185,7 @@ def _qr(staging: Staging, routines: Routines) -> Plan:
         r, rs = r_work.new(out)
         tau = r.new_empty((staging.count, steps))
         if inner == rows:  # R has A's shape, so A is factored there
-            r.copy_(operands[0])
+            routines.copy(r, operands[0])
             routines.geqrf(rs, tau)
             if problem.mode != "r":
                 q, qs = q_work.new(out)
@@ -192,7 +194,7 @@ def _qr(staging: Staging, routines: Routines) -> Plan:
                     qs[:, :, steps:].zero_()
         else:
             q, qs = q_work.new(out)
-            q.copy_(operands[0])
+            routines.copy(q, operands[0])
             routines.geqrf(qs, tau)
             rs.copy_(qs[:, :inner])
         rs.triu_()
@@ -215,10 +217,10 @@ def _lstsq(staging: Staging, routines: Routines) -> Plan:
         (a, stack), (b, bs) = a_work.new(), b_work.new()
         b.narrow(down, 0, rows).copy_(operands[1])
         if rows >= n:
-            a.copy_(distinct(operands[0]))
+            routines.copy(a, distinct(operands[0]))
             routines.gels(stack, bs)
         else:  # with A^H = Q R, the solution of least norm is Q R^-H B
-            a.copy_(distinct(operands[0]).mH)
+            routines.copy(a, distinct(operands[0]).mH)
             tau = a.new_empty((staging.count, rows))
             routines.geqrf(stack, tau)
             routines.trsm(stack[:, :rows].mH, bs[:, :rows], upper=False)

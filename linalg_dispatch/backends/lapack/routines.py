@@ -20,7 +20,18 @@ class Routines:
     `pivots` and `tau` are contiguous, of shape (count, k), and `info` of shape (count,).
     """
 
-    exact = False  # True if they survive subnormal pivots, report NaN and keep pivots in range, and so need no repair
+    # True if they need no repair: they survive subnormal pivots, report NaN, keep pivots in range and check those that
+    # they are given, and leave zeros in Cholesky's other triangle.
+    exact = False
+    inverts_in_place = False
+
+    def copy(self, to: Tensor, source: Tensor) -> None:
+        """An operand into a work array. Neither need be a stack."""
+        to.copy_(source)
+
+    def copy_triangle(self, to: Tensor, source: Tensor, upper: bool) -> None:
+        """Likewise, for `potrf`."""
+        to.copy_(source)
 
     def getrf(self, a: Tensor, pivots: Tensor | None, info: Tensor) -> None:
         """Without `pivots`, no rows are swapped."""
@@ -83,7 +94,7 @@ class Routines:
             _times_own_adjoint(part, width)
 
     def invert(self, a: Tensor, inverse: Tensor, info: Tensor) -> None:
-        """May overwrite A."""
+        """May overwrite `a`. If `inverts_in_place` that is mere room, and the matrix comes in `inverse`."""
         pivots = info.new_empty(a.shape[:2])
         self.getrf(a, pivots, info)
         self.getrs(a, pivots.clamp_(1, a.shape[1]), set_identity(inverse), transpose=False)

@@ -30,6 +30,10 @@ class Part(NamedTuple):
         skipped = sum(first * stride for (first, _), stride in zip(ranges, self.layout.strides[1:], strict=True))
         return Part(self.stack, self.layout._replace(shape=shape), self.offset + skipped * self.layout.dtype.itemsize)
 
+    def column(self) -> Part:
+        """The first of each matrix."""
+        return self._replace(layout=self.layout._replace(shape=self.layout.shape[:2], strides=self.layout.strides[:2]))
+
     def conj(self) -> Part:
         return self._replace(layout=self.layout._replace(conj=not self.layout.conj))
 

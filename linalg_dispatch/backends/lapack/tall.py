@@ -14,10 +14,11 @@ from ...core.problem import Gpu, Problem
 from ...core.request import Layout, Request, Tensors, column_major, row_major
 from ...kernels.arguments import MAX_COUNT
 from ..base import Target
-from .blocked import Blocked
+from . import blocked_steps
 from .routines import set_identity
 from .schedule import Part, Step
 from .stacks import as_stack
+from .steps import Steps
 from .tree_steps import FIRST_FREE_STACK, RightHandSides, TreeSteps, tree_for
 
 OPS = ("qr", "lstsq")
@@ -114,14 +115,14 @@ def _lstsq(steps: TreeSteps) -> AlarmedPlan:
 
 def _solving(steps: TreeSteps, sides: RightHandSides, ones: Part) -> Iterator[Step]:
     """What follows the factoring. With A^H = Q R, the solution of least norm is Q R^-H B."""
-    blocked, problem, n = Blocked(steps.device, steps.gpu), steps.staging.request.problem, steps.tree.n
+    blocked, problem, n = Steps(steps.device, steps.gpu), steps.staging.request.problem, steps.tree.n
     r, top = steps.packed.cut((0, n), (0, n)), sides.x.cut((0, n), (0, sides.x.layout.shape[2]))
     if problem.rows >= problem.n:
-        yield from blocked.substituting(r, top, True, False)
+        yield blocked.substitute(r, top, top, upper=True)
     else:
-        yield from blocked.substituting(r.transposed().conj(), top, False, False)
+        yield blocked.substitute(r.transposed().conj(), top, top, upper=False)
         yield from steps.times_q(sides.x)
-    yield from blocked.judging(r, ones, sides.info)
+    yield from blocked_steps.rank_loss(blocked, r, ones, sides.info)
 
 
 def _right_hand_sides(request: Request) -> Layout | None:

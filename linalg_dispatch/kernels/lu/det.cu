@@ -10,7 +10,7 @@ KERNEL det(const Arguments arguments) {
   const Team team{arguments};
   if (team.group_is_idle()) return;
 
-  Elimination<N, N> lu{team};
+  Elimination<N, N, config::KEEP_FACTORS ? Sweep::BELOW : Sweep::DIAGONAL> lu{team};
   lu.factor<A>();
   if constexpr (config::KEEP_FACTORS) {
     using Factors = Tile<N, N, false>;

@@ -12,7 +12,7 @@ KERNEL det_reference(const Call call) {
   Elimination lu(a, n, n, arena);
 
   load_matrix(a, view_of<A>(call), n, n, n);
-  lu.factor(true, lanes, call.TEAM_COLUMNS);
+  lu.factor(true, call);
   if constexpr (config::KEEP_FACTORS) lu.store_factors<LU>(call);
 
   // Products round, so the pivots are dealt out as over a column of the team.

@@ -3,29 +3,36 @@
 // Rows never move, because registers cannot be indexed at run time. Each row carries the position that LAPACK's swaps
 // would have given it, and goes there when the result is written.
 //
-// The pivot row is broadcast through shared memory, 16 bytes at a time. On an H100 shuffles load that unit more, and
-// panels that one warp factors between barriers leave the chain from pivot to pivot just as long.
+// The pivot row is broadcast through shared memory, 16 bytes at a time. On an H100 shuffles are slower, and so are
+// branches or selects that spare the stores of the rows not chosen. With IN_PANELS, panel_sweep.cuh takes the steps.
 #pragma once
-#include "lu/pivoting.cuh"
+#include "lu/panel_sweep.cuh"
 #include "lu/runs.cuh"
 #include "tile.cuh"
 
 enum class Sweep {
   BELOW,     // LU: clear the rows below the pivot, and keep the multipliers
+  DIAGONAL,  // the same, where only the pivots are wanted
   ALL_ROWS,  // Gauss-Jordan: clear every other row, and build the inverse in the columns that fall free
 };
 
+template <bool FIRST, class One, class Other> struct Either { using Type = One; };
+template <class One, class Other> struct Either<false, One, Other> { using Type = Other; };
+
 template <int M, int N, Sweep SWEEP = Sweep::BELOW, bool PIVOTING = true>
 struct Elimination {
-  static constexpr int R = local_rows(M), C = local_columns(N), STEPS = smaller(M, N);
+  static constexpr bool INVERTS = SWEEP == Sweep::ALL_ROWS;
+  using Panels = PanelSweep<N, INVERTS, PIVOTING, SWEEP == Sweep::BELOW>;
+  static constexpr bool IN_PANELS = config::IN_PANELS;
+  static constexpr int R = local_rows(M), C = IN_PANELS ? Panels::C : local_columns(N), STEPS = smaller(M, N);
   static constexpr bool ONE_COLUMN = Team::COLUMNS == 1;
 
   // How many local columns share a piece of code. Long code for Gauss-Jordan would outgrow the instruction cache, and
   // gain nothing.
   static constexpr int PIVOT_COLUMNS = local_columns(STEPS);
-  static constexpr int RUN = SWEEP == Sweep::ALL_ROWS ? (N > 8 ? C : 1) : columns_in_a_run(R, C);
+  static constexpr int RUN = INVERTS ? (N > 8 ? C : 1) : columns_in_a_run(R, C);
 
-  struct Scratch {
+  struct StepScratch {
     Mailbox<T, C> pivot_row[Team::COLUMNS];
     // Two in turn: the next owner may post its column while slower warps still read the last.
     Mailbox<T, R> pivot_column[ONE_COLUMN ? 1 : 2 * Team::ROWS];
@@ -34,21 +41,45 @@ struct Elimination {
     int origin[M];      // the row of the input that ends at each position
   };
 
+  using Scratch = typename Either<IN_PANELS, typename Panels::Scratch, StepScratch>::Type;
+
   const Team& team;
   Scratch& shared = team.scratch<Scratch>(team.seat);
   T a[R][C];
   int position[R];  // -1 for padding
 
+  INLINE int column_at(int c) const { return IN_PANELS ? Panels::column_at(team, c) : team.column_at(c); }
+  INLINE bool has_column(int c) const {
+    return (IN_PANELS ? c / QUAD * QUAD + QUAD : c + 1) * Team::COLUMNS <= N || column_at(c) < N;
+  }
+
   // Ends with a barrier.
   template <int SLOT>
   INLINE void factor() {
-    load_matrix<SLOT, M, N>(team, a);
+    load<SLOT>();
+    if constexpr (IN_PANELS) {
+      Panels{team, shared, a}.run(position);
+    } else {
+      unrolled<ceil_div(PIVOT_COLUMNS, RUN)>([&](auto run) {
+        constexpr int K = decltype(run)::value * RUN;
+        sweep<K, smaller(RUN, PIVOT_COLUMNS - K)>();
+      });
+    }
+    Team::sync();
+  }
+
+  template <int SLOT>
+  INLINE void load() {
+    const Staged<SLOT, M, N> staged(team);
+    staged.wait();
 #pragma unroll
-    for (int r = 0; r < R; ++r) position[r] = has_row<M>(team, r) ? team.row_at(r) : -1;
-    unrolled<ceil_div(PIVOT_COLUMNS, RUN)>([&](auto run) {
-      constexpr int K = decltype(run)::value * RUN;
-      sweep<K, smaller(RUN, PIVOT_COLUMNS - K)>();
-    });
+    for (int r = 0; r < R; ++r) {
+      position[r] = has_row<M>(team, r) ? team.row_at(r) : -1;
+#pragma unroll
+      for (int c = 0; c < C; ++c) {
+        a[r][c] = has_row<M>(team, r) && has_column(c) ? staged(team.row_at(r), column_at(c)) : T{};
+      }
+    }
     Team::sync();
   }
 
@@ -72,7 +103,7 @@ struct Elimination {
     for (int r = 0; r < R; ++r) {
 #pragma unroll
       for (int c = 0; c < C; ++c) {
-        if (has_row<M>(team, r) && has_column<N>(team, c)) tile(position[r], team.column_at(c)) = a[r][c];
+        if (has_row<M>(team, r) && has_column(c)) tile(position[r], column_at(c)) = a[r][c];
       }
     }
   }
@@ -95,7 +126,7 @@ struct Elimination {
       const int first = (K + turns) * Team::COLUMNS;
       // The last step before a rotation stands apart from the loop, so that the two can merge.
       constexpr int LOOPED = COUNT == 1 ? smaller(Team::COLUMNS, STEPS - K * Team::COLUMNS) : Team::COLUMNS - 1;
-      constexpr int UNROLL = SWEEP == Sweep::ALL_ROWS && COUNT > 1 ? larger(LOOPED, 1) : 1;
+      constexpr int UNROLL = INVERTS && COUNT > 1 ? larger(LOOPED, 1) : 1;
 #pragma unroll UNROLL
       for (int owner = 0; owner < LOOPED; ++owner) {
         if (!RAGGED || COUNT == 1 || first + owner < STEPS) step<K, COUNT>(first + owner, owner, turns);
@@ -125,7 +156,7 @@ struct Elimination {
   template <int K, int COUNT>
   INLINE void step(int k, int owner, int turns) {
     const bool owns = ONE_COLUMN || team.column == owner;
-    constexpr int FROM = SWEEP == Sweep::BELOW ? K : 0;  // the first local column that changes
+    constexpr int FROM = !INVERTS ? K : 0;  // the first local column that changes
 
     // 1. The owners choose the pivot, and share it and their column with the rest of the team.
     T column[R], pivot;
@@ -170,24 +201,22 @@ struct Elimination {
       __syncwarp();  // the mailbox may now be written again
     }
 
-    // 3. As in LAPACK, a zero pivot leaves its column unscaled.
-    const Pivot<T> divisor(is_zero(pivot) ? T{1} : pivot);
-
-    // 4. The rank-one update. Finished rows and columns take part with a factor of zero: cheaper than a branch.
-    if constexpr (SWEEP == Sweep::BELOW) {
+    // 3. The rank-one update. Finished rows and columns take part with a factor of zero: cheaper than a branch.
+    const Pivot<T> divisor = divisor_of(pivot);
+    if constexpr (!INVERTS) {
       if (!ONE_COLUMN && team.column <= owner) pivot_row[K] = T{};
 #pragma unroll
       for (int c = C - COUNT + 1; c < C; ++c) pivot_row[c] = c < C - turns ? pivot_row[c] : T{};
     }
 #pragma unroll
     for (int r = 0; r < R; ++r) {
-      const bool changes = SWEEP == Sweep::BELOW ? position[r] > k : position[r] != k;
+      const bool changes = !INVERTS ? position[r] > k : position[r] != k;
       const T multiplier = changes ? column[r] / divisor : T{};
 #pragma unroll
       for (int c = FROM; c < C; ++c) {
         if (!ONE_COLUMN || c != K) a[r][c] = minus_product(a[r][c], multiplier, pivot_row[c]);
       }
-      if constexpr (SWEEP == Sweep::BELOW) a[r][K] = owns && changes ? multiplier : a[r][K];
+      if constexpr (!INVERTS) a[r][K] = owns && changes ? multiplier : a[r][K];
       else a[r][K] = !owns ? a[r][K] : changes ? -multiplier : T{1};
     }
   }
@@ -196,6 +225,6 @@ struct Elimination {
   INLINE int choose_pivot(const T (&column)[R], int k, bool owns) const {
     if constexpr (!PIVOTING) return k;
     const auto largest = [&](int key) { return Team::largest(Team::ROWS == 32 || owns ? key : LOWEST_INT); };
-    return first_largest(column, position, k, largest);
+    return largest_entry(column, position, k, largest).position;
   }
 };

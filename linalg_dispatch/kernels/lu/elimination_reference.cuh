@@ -19,23 +19,21 @@ struct Elimination {
     for_each_index(m, [&](int i) { origin[i] = i; });
   }
 
-  // LU, as by a team of that shape. Its finished rows take part in a step with a multiplier of zero, and so do the
-  // finished columns of the current run. Ends with a barrier.
-  INLINE void factor(bool pivoting, int team_rows, int team_columns) {
-    factor_in_runs(pivoting, team_columns * columns_in_a_run(ceil_div(m, team_rows), ceil_div(n, team_columns)),
-                   team_columns > 1);
-  }
-
-  INLINE void factor_in_runs(bool pivoting, int run, bool updates_pivot_column) {
+  // LU, as by the call's team. In single steps its finished rows take part with a multiplier of zero, and so do the
+  // finished columns of the current run. In panels neither do. Ends with a barrier.
+  template <class Settings>
+  INLINE void factor(bool pivoting, const Settings& call) {
+    const int team_columns = call.TEAM_COLUMNS;
+    const int run = team_columns * columns_in_a_run(ceil_div(m, call.TEAM_ROWS), ceil_div(n, team_columns));
 #pragma unroll 1
     for (int k = 0; k < steps; ++k) {
       begin_step(k, pivoting, false);
-      const int first = k - k % run;
-      for_each_entry(m, n - first, [&](int i, int offset) {
-        const int j = first + offset;
+      const int top = call.IN_PANELS ? k + 1 : 0, first = call.IN_PANELS ? k : k - k % run;
+      for_each_entry(m - top, n - first, [&](int down, int across) {
+        const int i = top + down, j = first + across;
         const T updated = minus_product(a(i, j), multipliers[i], j > k ? pivot_row[j] : T{});
         if (j == k && i > k) a(i, j) = multipliers[i];
-        else if (j != k || updates_pivot_column) a(i, j) = updated;
+        else if (j != k || team_columns > 1) a(i, j) = updated;
       });
       __syncthreads();
     }
@@ -81,7 +79,7 @@ struct Elimination {
       pivots[k] = chosen;
       diagonal[k] = pivot;
     }
-    const Pivot<T> divisor(is_zero(pivot) ? T{1} : pivot);
+    const Pivot<T> divisor = divisor_of(pivot);
     for_each_index(m, [&](int i) { multipliers[i] = i > k || (clears_above && i < k) ? a(i, k) / divisor : T{}; });
     __syncthreads();
   }
@@ -94,6 +92,6 @@ struct Elimination {
     for (int i = k + threadIdx.x % 32; i < m; i += 32) {
       if (const T entry = a(i, k); position[0] < 0 || is_larger(entry, best[0])) best[0] = entry, position[0] = i;
     }
-    return first_largest(best, position, k, [](int key) { return warp_max(key); });
+    return largest_entry(best, position, k, [](int key) { return warp_max(key); }).position;
   }
 };

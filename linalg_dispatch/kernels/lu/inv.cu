@@ -18,16 +18,17 @@ KERNEL inv(const Arguments arguments) {
   // The row swaps of A are column swaps of its inverse. Each row has yet to be divided by its pivot.
   using Result = Tile<N, N, Tensor<INVERSE>::ROW_MAJOR>;
   const Result tile{team.tile_memory(team.seat)};
-  int destination[local_columns(N)];
+  constexpr int C = decltype(sweep)::C;
+  int destination[C];
 #pragma unroll
-  for (int c = 0; c < local_columns(N); ++c) destination[c] = sweep.shared.origin[min(team.column_at(c), N - 1)];
+  for (int c = 0; c < C; ++c) destination[c] = sweep.shared.origin[min(sweep.column_at(c), N - 1)];
 #pragma unroll
   for (int r = 0; r < local_rows(N); ++r) {
     if (!has_row<N>(team, r)) continue;
     const Divisor<T> pivot(sweep.shared.diagonal[sweep.position[r]]);
 #pragma unroll
-    for (int c = 0; c < local_columns(N); ++c) {
-      if (has_column<N>(team, c)) tile(sweep.position[r], destination[c]) = sweep.a[r][c] / pivot;
+    for (int c = 0; c < C; ++c) {
+      if (sweep.has_column(c)) tile(sweep.position[r], destination[c]) = sweep.a[r][c] / pivot;
     }
   }
   Team::sync();

@@ -10,7 +10,7 @@ KERNEL lu_factor_reference(const Call call) {
   Elimination lu(a, call.M, call.N, arena);
 
   load_matrix(a, view_of<A>(call), call.M, call.N, call.M);
-  lu.factor(call.PIVOTING, call.TEAM_ROWS, call.TEAM_COLUMNS);
+  lu.factor(call.PIVOTING, call);
   lu.store_factors<LU>(call);
   report<INFO>(call, lu.info);
 }

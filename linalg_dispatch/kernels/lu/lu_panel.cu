@@ -1,111 +1,235 @@
-// Blocked LU, first step: factor a tall panel in place. A block takes a matrix, and a thread holds R whole rows.
+// Blocked LU, first step: factor a panel in place. A block takes a matrix, and a thread R whole rows of it.
 //
-// As in elimination.cuh, rows are relabelled and move only at the end. A step needs one barrier: every warp posts its
-// best row on speculation, and then every warp picks the same winner among those.
+// The panel goes through the registers in strips of W columns, left-looking: a strip comes in, takes the updates of all
+// earlier strips, and is factored. So a thread reads only multipliers that it wrote itself, and no entry is written
+// twice. As in elimination.cuh rows are only relabelled; lu_swap_rows.cu moves them afterwards.
+//
+// Sizes come at run time and all long loops are rolled, so this compiles quickly and needs no reference kernel.
 #include "lu/pivoting.cuh"
 
-// MOVES tells lu_row_block.cu where each of the panel's top rows comes from, and then where each goes.
-enum Slot { PANEL, PIVOTS, INFO, MOVES };
-constexpr int R = config::ROWS_A_THREAD, W = config::WIDTH, WARPS = config::THREADS / 32;
+// ORIGINS gets the row that ends at each position.
+enum Slot { PANEL, PIVOTS, INFO, ORIGINS };
+constexpr int R = config::ROWS_A_THREAD, W = config::STRIP, WARPS = config::THREADS / 32;
+constexpr int AHEAD = W / 8;  // columns of multipliers on their way from L2
 
-struct Offers {
-  Mailbox<T, W> row[WARPS];
-  T entry[WARPS];  // in the pivot's column
-  int position[WARPS];
+struct Scratch {
+  Mailbox<T, W> upper[W];               // rows of U, within this strip
+  Mailbox<T, W> corner[config::WIDTH];  // columns of L, within their strip's block on the diagonal
+  Largest offers[WARPS];
+  int origin[config::WIDTH];  // the row that ends at each position
+  int pivots[config::WIDTH];  // from 0
 };
-static_assert(2 * sizeof(Offers) <= config::SHARED_BYTES);
+static_assert(sizeof(Scratch) <= config::SHARED_BYTES);
 
-INLINE int max_over_warp(int key) { return warp_max(key); }
+// Runs the body for each of the first steps of a strip. Registers cannot be indexed at run time, so a step's own entry
+// is always in place 0, and it moves the others a place down as it updates them. The body is also given a constant
+// bound on the places that are still open, which falls from one run of steps to the next.
+template <class Body>
+INLINE void along_strip(int steps, const Body& body) {
+  constexpr int RUN = W / 2;  // shorter runs gain 2%, and take longer to compile
+  unrolled<W / RUN>([&](auto run) {
+    constexpr int DONE = decltype(run)::value * RUN;
+#pragma unroll 1
+    for (int k = DONE; k < min(DONE + RUN, steps); ++k) body(Index<W - DONE>{}, k);
+  });
+}
 
 struct Panel {
+  T* const matrix;
+  const int pitch, rows, width;  // a panel is small enough for offsets of 32 bits
+
+  Scratch& shared = *reinterpret_cast<Scratch*>(shared_memory());
+  const int lane = threadIdx.x % 32, warp = warp_index(), first_row = warp * 32 * R + lane;
+  T* const own = matrix + first_row;
   T a[R][W];
   int position[R];  // -1 for padding
+  Largest offer;    // this warp's, for the next pivot
   int info = 0;
-  const int lane = threadIdx.x % 32, warp = warp_index();
 
-  // Returns the position of the pivot.
-  template <int K>
-  INLINE int step() {
-    // Two in turn: a fast warp may post again while a slow one still reads.
-    Offers& offers = reinterpret_cast<Offers*>(shared_memory())[K % 2];
+  // The work array is column-major, so a warp's accesses to its rows coalesce. A thread's rows differ by a constant.
+  INLINE int row_at(int r) const { return first_row + 32 * r; }
+  INLINE T& at(int i, int j) const { return (matrix + j * pitch)[i]; }
+  INLINE T& own_entry(int r, int j) const { return (own + j * pitch)[32 * r]; }
 
-    // 1. Each warp offers its best row.
-    T column[R];
+  // Of the rows that are not finished by column `first`.
+  INLINE void load_column(T (&entries)[R], int j, int first) const {
 #pragma unroll
-    for (int r = 0; r < R; ++r) column[r] = a[r][K];
-    const int offered = config::PIVOTING ? first_largest(column, position, K, max_over_warp) : warp == 0 ? K : -1;
-    if (lane == 0) offers.position[warp] = offered;
+    for (int r = 0; r < R; ++r) entries[r] = position[r] >= first ? own_entry(r, j) : T{};
+  }
+
+  INLINE void load_strip(int first) {
+#pragma unroll
+    for (int c = 0; c < W; ++c) {
+      T entries[R];
+      load_column(entries, min(first + c, width - 1), 0);
+#pragma unroll
+      for (int r = 0; r < R; ++r) a[r][c] = entries[r];
+    }
+  }
+
+  // The block shares out a W x W square, with neighbouring threads down a column.
+  template <class Visit>
+  INLINE static void for_each_in_square(const Visit& visit) {
+#pragma unroll 1
+    for (int j = threadIdx.x / W; j < W; j += blockDim.x / W) visit(threadIdx.x % W, j);
+  }
+
+  // Gives the strip from column `first` the updates of all the columns before it.
+  INLINE void catch_up(int first) {
+    T coming[AHEAD][R];
+#pragma unroll
+    for (int d = 0; d < AHEAD; ++d) load_column(coming[d], d, 0);
+#pragma unroll 1
+    for (int earlier = 0; earlier < first; earlier += W) {
+      solve_for_upper(earlier, first);
+#pragma unroll 1
+      for (int k = 0; k < W; k += AHEAD) {
+        T multipliers[AHEAD][R];
+#pragma unroll
+        for (int d = 0; d < AHEAD; ++d) {
+#pragma unroll
+          for (int r = 0; r < R; ++r) multipliers[d][r] = coming[d][r];
+          load_column(coming[d], min(earlier + k + AHEAD, first - AHEAD) + d, earlier + W);
+        }
+        __syncwarp();  // or the compiler saves registers by putting those loads off until they are needed
+#pragma unroll
+        for (int d = 0; d < AHEAD; ++d) subtract_row(shared.upper[k + d], multipliers[d]);
+      }
+      __syncthreads();
+    }
+  }
+
+  // Finished rows take part too, which is cheaper than a branch. Nothing reads their registers again.
+  INLINE void subtract_row(const Mailbox<T, W>& posted, const T (&multipliers)[R]) {
+    T row[W];
+    posted.get(row);
+#pragma unroll
+    for (int c = 0; c < W; ++c) {
+#pragma unroll
+      for (int r = 0; r < R; ++r) a[r][c] = minus_product(a[r][c], multipliers[r], row[c]);
+    }
+  }
+
+  // Finds the rows of U from `earlier` on, and leaves them in `upper` and in the matrix. Each run of W lanes
+  // substitutes down a few columns, a row a lane. Ends with a barrier.
+  INLINE void solve_for_upper(int earlier, int first) {
 #pragma unroll
     for (int r = 0; r < R; ++r) {
-      if (offered >= K && position[r] == offered) {
-        offers.row[warp].put<K>(a[r]);
-        offers.entry[warp] = column[r];
+      if (position[r] >= earlier && position[r] < earlier + W) shared.upper[position[r] - earlier].put(a[r]);
+    }
+    finish_copies();
+    __syncthreads();
+    constexpr int AT_ONCE = smaller(2 * Packet<T>::SIZE, W * W / 32);
+    struct alignas(smaller(16, AT_ONCE * sizeof(T))) Few { T x[AT_ONCE]; };
+    const int i = lane % W;
+#pragma unroll 1
+    for (int run = warp * 32 / W; run < W / AT_ONCE; run += blockDim.x / W) {
+      const int left = (run + lane / W) * AT_ONCE;
+      Few& posted = reinterpret_cast<Few&>(shared.upper[i][left]);
+      Few few = posted;
+#pragma unroll 2
+      for (int k = 0; k < W; ++k) {
+        const T lower = shared.corner[earlier + k][i];
+#pragma unroll
+        for (int c = 0; c < AT_ONCE; ++c) {
+          const T solved = shuffle(few.x[c], k, W);
+          if (i > k) few.x[c] = minus_product(few.x[c], lower, solved);
+        }
+      }
+      posted = few;
+#pragma unroll
+      for (int c = 0; c < AT_ONCE; ++c) {
+        if (first + left + c < width) at(shared.origin[earlier + i], first + left + c) = few.x[c];
+      }
+    }
+    __syncthreads();
+  }
+
+  // Also writes the strip's own rows of U, and fetches its corner of L for later strips. Ends with a barrier.
+  INLINE void factor_strip(int first) {
+    make_offer(first);
+    along_strip(width - first, [&](auto open, int k) { step<decltype(open)::value>(first + k, shared.upper[k]); });
+    __syncthreads();
+    for_each_in_square([&](int i, int j) {
+      if (first + max(i, j) >= width) return;
+      T* const entry = &at(shared.origin[first + i], first + j);
+      if (i <= j) *entry = shared.upper[i][j - i];
+      else if (first + W < width) start_copy(&shared.corner[first + j][i], entry);
+    });
+    __syncthreads();
+  }
+
+  template <int OPEN>
+  INLINE void step(int k, Mailbox<T, W>& posted) {
+    if (has_best_offer()) {
+      const int chosen = config::PIVOTING ? offer.position : k;
+#pragma unroll
+      for (int r = 0; r < R; ++r) {
+        if (position[r] != chosen) continue;
+        posted.put<0, OPEN>(a[r]);
+        shared.origin[k] = row_at(r);
+        shared.pivots[k] = chosen;
       }
     }
     __syncthreads();
 
-    // 2. A lane looks at each offer.
-    const bool has_offer = lane < static_cast<int>(blockDim.x / 32);
-    const T entries[1] = {offers.entry[lane % WARPS]};
-    const int positions[1] = {has_offer ? offers.position[lane % WARPS] : -1};
-    const int chosen = first_largest(entries, positions, K, max_over_warp);
     T pivot_row[W];
-    offers.row[warp_max(positions[0] == chosen ? lane : 0)].get<K>(pivot_row);
-
-    // 3. Swap by relabelling, and eliminate. As in LAPACK, a zero pivot is reported and its column left unscaled.
-    if (info == 0 && is_zero(pivot_row[K])) info = K + 1;
-    const Pivot<T> divisor(is_zero(pivot_row[K]) ? T{1} : pivot_row[K]);
+    posted.get<0, OPEN>(pivot_row);
+    const int chosen = shared.pivots[k];
+    if (info == 0 && is_zero(pivot_row[0])) info = k + 1;
+    const Pivot<T> divisor = divisor_of(pivot_row[0]);
 #pragma unroll
     for (int r = 0; r < R; ++r) {
-      position[r] = position[r] == chosen ? K : position[r] == K ? chosen : position[r];
-      const T multiplier = position[r] > K ? column[r] / divisor : T{};
-      a[r][K] = position[r] > K ? multiplier : column[r];
+      position[r] = position[r] == chosen ? k : position[r] == k ? chosen : position[r];
+      const T multiplier = a[r][0] / divisor;
+      if (position[r] > k) own_entry(r, k) = multiplier;
 #pragma unroll
-      for (int c = K + 1; c < W; ++c) a[r][c] = minus_product(a[r][c], multiplier, pivot_row[c]);
+      for (int c = 1; c < OPEN; ++c) a[r][c - 1] = minus_product(a[r][c], multiplier, pivot_row[c]);
     }
-    return chosen;
+    make_offer(k + 1);  // here, so that the update fills the waits of the search
+  }
+
+  INLINE void make_offer(int k) {
+    if constexpr (config::PIVOTING) {
+      T column[R];
+#pragma unroll
+      for (int r = 0; r < R; ++r) column[r] = a[r][0];
+      offer = largest_entry(column, position, k, [](int key) { return warp_max(key); });
+      if (lane == 0) shared.offers[warp] = offer;
+    }
+  }
+
+  // A lane looks at each warp's offer. One vote is quicker than a second search, and only the winner needs to know.
+  INLINE bool has_best_offer() const {
+    if constexpr (!config::PIVOTING) return true;
+    __syncthreads();
+    return !__ballot_sync(WHOLE_WARP, shared.offers[min(lane, static_cast<int>(blockDim.x / 32) - 1)].beats(offer));
   }
 };
 
+// The panel has no more columns than rows.
 KERNEL lu_panel(const Arguments arguments) {
   wait_for_previous_kernel();
   const int rows = static_cast<int>(arguments.rows), width = static_cast<int>(arguments.width);
-  const int steps = min(rows, width);
-  T* const matrix = Tensor<PANEL>{arguments}.matrix(blockIdx.x);
-  const Offset pitch = arguments.strides[PANEL].column[0];
+  const int pitch = static_cast<int>(arguments.strides[PANEL].column[0]);
+  Panel panel{Tensor<PANEL>{arguments}.matrix(blockIdx.x), pitch, rows, width};
+#pragma unroll
+  for (int r = 0; r < R; ++r) panel.position[r] = panel.row_at(r) < rows ? panel.row_at(r) : -1;
 
-  // The work array is column-major, so these accesses coalesce as they are.
-  Panel panel;
-#pragma unroll
-  for (int r = 0; r < R; ++r) {
-    const int i = r * blockDim.x + threadIdx.x;
-    panel.position[r] = i < rows ? i : -1;
-#pragma unroll
-    for (int c = 0; c < W; ++c) panel.a[r][c] = matrix[min(i, rows - 1) + min(c, width - 1) * pitch];
+#pragma unroll 1
+  for (int first = 0; first < width; first += W) {
+    panel.load_strip(first);
+    if (first > 0) panel.catch_up(first);
+    panel.factor_strip(first);
   }
 
-  int own_pivot = 0;  // thread k keeps that of step k
-  unrolled<W>([&](auto index) {
-    constexpr int K = decltype(index)::value;
-    if (K >= steps) return;
-    const int chosen = panel.step<K>();
-    own_pivot = threadIdx.x == K ? chosen : own_pivot;
-  });
-
-  int* const moves = Tensor<MOVES, int>{arguments}.matrix(blockIdx.x);
+  int* const origins = Tensor<ORIGINS, int>{arguments}.matrix(blockIdx.x);
+  int* const pivots = Tensor<PIVOTS, int>{arguments}.matrix(blockIdx.x);
 #pragma unroll
   for (int r = 0; r < R; ++r) {
-    const int i = r * blockDim.x + threadIdx.x, position = panel.position[r];
-    if (position < 0) continue;
-    if (position < steps) moves[position] = i;
-    if (i < steps) moves[W + i] = position;
-#pragma unroll
-    for (int c = 0; c < W; ++c) {
-      if (c < width) matrix[position + c * pitch] = panel.a[r][c];
-    }
-  }
-  if (static_cast<int>(threadIdx.x) < steps) {
-    Tensor<PIVOTS, int>{arguments}.matrix(blockIdx.x)[threadIdx.x] = static_cast<int>(arguments.start) + own_pivot + 1;
+    const int i = panel.row_at(r);
+    if (i < width) pivots[i] = static_cast<int>(arguments.start) + panel.shared.pivots[i] + 1;
+    if (i < rows) origins[panel.position[r]] = i;
   }
   if (threadIdx.x == 0) store_info<INFO>(arguments, blockIdx.x, panel.info);
 }

@@ -1,8 +1,8 @@
-// Blocked LU, second step: give the columns on both sides of a panel its row swaps, and solve for the rows of U on its
+// Blocked LU, after a tall panel: give the columns on both sides its row swaps, and solve for the rows of U on its
 // right. A warp takes a few columns at once, a row a lane.
 #include "arguments.cuh"
 
-// ROWS is the matrix from the panel's top row down, in its full width. For MOVES see lu_panel.cu.
+// ROWS is the matrix from the panel's top row down, in its full width. For MOVES see lu_tall_panel.cu.
 enum Slot { ROWS, MOVES };
 constexpr int W = config::WIDTH, C = config::RHS_TILE;
 

@@ -4,7 +4,7 @@
 // the next pivot. The barriers order the block's global accesses too.
 #include "lu/pivoting.cuh"
 
-// As in lu_panel.cu.
+// MOVES tells lu_row_block.cu where each of the panel's top rows comes from, and then where each goes.
 enum Slot { PANEL, PIVOTS, INFO, MOVES };
 constexpr int R = config::ROWS_A_THREAD, W = config::WIDTH, WARPS = config::THREADS / 32;
 
@@ -24,7 +24,7 @@ struct Candidate {
   INLINE int best_in_warp() const {
     const T sizes[1] = {from_real<T>(size)};
     const int positions[1] = {position};
-    return first_largest(sizes, positions, 0, [](int key) { return warp_max(key); });
+    return largest_entry(sizes, positions, 0, [](int key) { return warp_max(key); }).position;
   }
 };
 
@@ -103,8 +103,7 @@ struct Panel {
 
   // Clears column k below its pivot, and returns the thread's candidate in the next column.
   INLINE Candidate eliminate(int k) const {
-    const T pivot = shared.pivot_row[k];
-    const Pivot<T> divisor(is_zero(pivot) ? T{1} : pivot);  // as in LAPACK, a zero leaves its column unscaled
+    const Pivot<T> divisor = divisor_of(shared.pivot_row[k]);
     Candidate best = Candidate::none();
     for (int first = thread + k + 1; first < rows; first += R * threads) {
       T multipliers[R];

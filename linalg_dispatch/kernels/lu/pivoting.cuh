@@ -17,10 +17,21 @@ INLINE bool is_larger(T x, T than) {
   return high_word(a) != high_word(b) ? high_word(a) > high_word(b) : low_word(a) > low_word(b);
 }
 
-// The position of the pivot among the rows at position k or beyond. If there are none, it is some position before k.
+// As in LAPACK, a zero pivot leaves its column unscaled.
+INLINE Pivot<T> divisor_of(T pivot) { return Pivot<T>(is_zero(pivot) ? T{1} : pivot); }
+
+struct alignas(16) Largest {
+  int high, low, position;
+
+  INLINE bool beats(Largest other) const {
+    return high != other.high ? high > other.high : low != other.low ? low > other.low : position < other.position;
+  }
+};
+
+// The pivot among the rows at position k or beyond. If there are none, its position is before k, and any beats it.
 // A thread has R rows, and `max_over_threads` combines a key over all that take part.
 template <int R, class Max>
-INLINE int first_largest(const T (&column)[R], const int (&position)[R], int k, const Max& max_over_threads) {
+INLINE Largest largest_entry(const T (&column)[R], const int (&position)[R], int k, const Max& max_over_threads) {
   const auto largest = [&](const auto& key) {
     int best = key(0);
 #pragma unroll
@@ -36,5 +47,6 @@ INLINE int first_largest(const T (&column)[R], const int (&position)[R], int k, 
     best_low = largest([&](int r) { return high(r) == best_high ? low(r) : LOWEST_INT; });
   }
 
-  return -largest([&](int r) { return high(r) == best_high && low(r) == best_low ? -position[r] : LOWEST_INT; });
+  const auto earliest = [&](int r) { return high(r) == best_high && low(r) == best_low ? -position[r] : LOWEST_INT; };
+  return {best_high, best_low, -largest(earliest)};
 }

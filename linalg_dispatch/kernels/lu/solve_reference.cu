@@ -12,7 +12,7 @@ KERNEL solve_reference(const Call call) {
   Elimination lu(a, n, n, arena);
 
   load_matrix(a, view_of<A>(call), n, n, n);
-  lu.factor(true, call.TEAM_ROWS, call.TEAM_COLUMNS);
+  lu.factor(true, call);
   report<INFO>(call, lu.info);
   if constexpr (config::KEEP_FACTORS) {
     if (blockIdx.y == 0) lu.store_factors<LU>(call);

@@ -3,28 +3,30 @@
 from __future__ import annotations
 
 from ...core.problem import Gpu, Problem
-from ..arguments import MATRIX, PIVOTS, SCALAR, rhs
+from ..arguments import MATRIX, PIVOTS, SCALAR, View, rhs
 from ..reference import TEAM, Room, matrix_bytes, with_reference
 from ..spec import Constants, KernelSpec, OpKernels, on_chip
-from ..team_choice import Work
-from .teams import INVERSE, LU, elimination_bytes
+from ..team_choice import TeamRule, Work
+from .teams import INVERSE, INVERSE_IN_PANELS, LU, LU_IN_PANELS, elimination_bytes
+
+_SWEEP = ("IN_PANELS", *TEAM)
 
 
 def _lu_factor(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
     views = (MATRIX, MATRIX, PIVOTS, SCALAR)
-    spec = on_chip("lu/lu_factor.cu", LU, Work.of(p), variant, views, {"PIVOTING": p.pivot})
-    return with_reference(spec, ("M", "N", "PIVOTING", *TEAM), _room(p), gpu)
+    spec = _eliminating("lu_factor", p, variant, gpu, views, {"PIVOTING": p.pivot})
+    return with_reference(spec, ("M", "N", "PIVOTING", *_SWEEP), _room(p), gpu)
 
 
 def _solve(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
     views = (MATRIX, rhs(not p.left), rhs(not p.left), SCALAR, *(MATRIX, PIVOTS) * p.keep_factors)
     constants: Constants = {"LEFT": p.left, "KEEP_FACTORS": p.keep_factors}
-    spec = on_chip("lu/solve.cu", LU, Work.of(p), variant, views, constants, columns)
-    return with_reference(spec, ("N", "LEFT", *TEAM), _room(p, columns), gpu, compiled=["KEEP_FACTORS"])
+    spec = _eliminating("solve", p, variant, gpu, views, constants, columns)
+    return with_reference(spec, ("N", "LEFT", *_SWEEP), _room(p, columns), gpu, compiled=["KEEP_FACTORS"])
 
 
 def _inv(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
-    spec = on_chip("lu/inv.cu", INVERSE, Work.of(p), variant, (MATRIX, MATRIX, SCALAR), {})
+    spec = _eliminating("inv", p, variant, gpu, (MATRIX, MATRIX, SCALAR), {})
     return with_reference(spec, ["N"], _room(p), gpu)
 
 
@@ -32,8 +34,31 @@ def _det(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
     logarithm = p.op == "slogdet"
     views = (MATRIX, *(SCALAR,) * (1 + logarithm), *(MATRIX, PIVOTS) * p.keep_factors)
     constants: Constants = {"LOGARITHM": logarithm, "KEEP_FACTORS": p.keep_factors}
-    spec = on_chip("lu/det.cu", LU, Work.of(p), variant, views, constants)
-    return with_reference(spec, ("N", *TEAM), _room(p), gpu, compiled=constants)
+    spec = _eliminating("det", p, variant, gpu, views, constants)
+    return with_reference(spec, ("N", *_SWEEP), _room(p), gpu, compiled=constants)
+
+
+def _eliminating(
+    name: str, p: Problem, variant: str, gpu: Gpu, views: tuple[View, ...], constants: Constants, columns: int = 0
+) -> KernelSpec | None:
+    """In panels where they pay and fit, and else in single steps."""
+
+    def spec_for(rule: TeamRule, in_panels: bool) -> KernelSpec | None:
+        return on_chip(f"lu/{name}.cu", rule, Work.of(p), variant, views, constants | {"IN_PANELS": in_panels}, columns)
+
+    in_steps, in_panels = (INVERSE, INVERSE_IN_PANELS) if name == "inv" else (LU, LU_IN_PANELS)
+    spec = spec_for(in_panels, True) if variant == "packed" and _gains_from_panels(p, columns) else None
+    return spec if spec and spec.shared_bytes <= gpu.shared_memory else spec_for(in_steps, False)
+
+
+def _gains_from_panels(p: Problem, columns: int) -> bool:
+    """As timed on an H100. Panels take whole warps of rows, and pay to collect the factors, unless none are wanted."""
+    is_determinant = p.op in ("det", "slogdet") and not p.keep_factors
+    if p.rows != p.n or not 28 < p.n <= 128 or columns > 8:  # many right-hand sides want a wider team
+        return False
+    if p.n <= 32:
+        return is_determinant or p.op == "inv" or p.dtype != "float32"
+    return p.dtype in ("float32", "float64") and (is_determinant or 48 < p.n <= 64 or p.n > 112)
 
 
 def _room(p: Problem, columns: int = 0) -> Room:

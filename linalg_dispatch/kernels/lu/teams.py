@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..team_choice import Needs, TeamRule, Work, by_size
-from ..teams import Team, mailbox_bytes
+from ..teams import Team, ceil_div, mailbox_bytes, power_of_two
 
 
 def _lu_team(work: Work, spread: bool) -> Team:
@@ -36,6 +36,28 @@ def _inverse_needs(work: Work, team: Team) -> Needs:
     return _lu_needs(work, team)._replace(registers=registers)
 
 
+def _panel_team(work: Work, spread: bool) -> Team:
+    """As few warps as can hold the matrix, since the others wait while one factors a panel."""
+    alone = Team(32, 1)
+    return alone if work.words(alone) <= 192 else Team(32, power_of_two(work.words(alone) / 128))
+
+
+def _panel_needs(work: Work, team: Team) -> Needs:
+    """Mirrors panel_sweep.cuh."""
+    itemsize, padded = work.itemsize, 4 * ceil_div(work.n, 4)
+    rows, columns = ceil_div(work.n, team.rows), 4 * ceil_div(work.n, 4 * team.columns)
+    tags = 2 * (1 if team.columns == 1 else team.rows) * mailbox_bytes(rows, 4)
+    scratch = 4 * team.columns * mailbox_bytes(columns, itemsize) + 32 * itemsize + tags + padded * (itemsize + 8)
+    registers = (rows * (columns + 4) + 4) * itemsize // 4 + rows + 16
+    return Needs(registers, scratch, work.n * mailbox_bytes(padded, itemsize) // itemsize)
+
+
+def _inverse_panel_needs(work: Work, team: Team) -> Needs:
+    """It also holds the panel's results beside its multipliers."""
+    needs = _panel_needs(work, team)
+    return needs._replace(registers=needs.registers + 28)
+
+
 def elimination_bytes(m: int, n: int, itemsize: int) -> int:
     """The shared memory that elimination_reference.cuh takes beside the matrix."""
     return (m + n + min(m, n)) * itemsize + 4 * (min(m, n) + m)
@@ -43,3 +65,5 @@ def elimination_bytes(m: int, n: int, itemsize: int) -> int:
 
 LU = TeamRule(_lu_team, _lu_needs)
 INVERSE = TeamRule(_inverse_team, _inverse_needs)
+LU_IN_PANELS = TeamRule(_panel_team, _panel_needs)
+INVERSE_IN_PANELS = TeamRule(_panel_team, _inverse_panel_needs)
