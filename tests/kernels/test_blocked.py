@@ -16,6 +16,7 @@ from tests.oracle import check, inputs, run
 @pytest.fixture
 def narrow(monkeypatch):
     """Blocks of 32, so that a small matrix has several. The reference kernels serve them, and so few compile."""
+    monkeypatch.setattr(blocked, "_BYTES_FOR_PRODUCTS", 0)
     monkeypatch.setattr(steps, "WIDTHS", (32,))
     with on_references():
         yield
@@ -68,8 +69,7 @@ def test_products_take_any_layout(op, form, device):
 
 @pytest.mark.usefixtures("narrow")
 @pytest.mark.parametrize("left", [True, False])
-def test_solve_takes_products_for_many_columns(left, device, monkeypatch):
-    monkeypatch.setattr(blocked, "_BATCH_COLUMNS_FOR_PRODUCTS", 0)
+def test_solve_takes_products_for_many_columns(left, device):
     agrees_with_lapack("solve", 70, 70, torch.complex64, "blocked", {"left": left}, device, batch=2, nrhs=40)
 
 

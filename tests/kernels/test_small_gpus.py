@@ -53,7 +53,7 @@ def test_the_largest_matrix_that_a_variant_accepts_fits(op, kib, monkeypatch):
 
 @pytest.mark.parametrize(
     ("op", "nrhs", "last"),
-    [("solve", 16, "substitute_streamed"), ("solve", 600, "substitute"), ("inv", 1, "copy_matrices")],
+    [("solve", 16, "substitute_streamed"), ("solve", 700, "substitute"), ("inv", 1, "copy_matrices")],
 )
 @pytest.mark.parametrize("n", [1697, 2048])
 def test_a_blocked_solve_takes_fewer_columns_or_rows_at_once_to_fit(op, nrhs, last, n):

@@ -27,9 +27,9 @@ _SMALLEST = 32
 _MOST_TALL_STEPS = 1024
 _ON_LU = ("lu_factor", "solve", "inv", "det", "slogdet")
 _SOLVES = ("lu_solve", "cholesky_solve", "solve_triangular")
-# The streamed kernel solves in one launch. Products take two a band, which pay from this many columns.
-_COLUMNS_FOR_PRODUCTS, _BATCH_COLUMNS_FOR_PRODUCTS = 32, 1024
-_ENTRIES_FOR_OUR_COPY = 2**18  # fewer take torch no longer than a launch, and are not worth compiling for
+# The streamed kernel solves in one launch. Products take two a block, which pay from this size of right-hand side.
+_COLUMNS_FOR_PRODUCTS, _BYTES_FOR_PRODUCTS = 32, 2**23
+_ENTRIES_FOR_OUR_COPY = 2**22  # for fewer, torch's slower kernel makes up for it on the host
 
 
 def declines(problem: Problem, gpu: Gpu) -> str | None:
@@ -157,9 +157,13 @@ class Blocked(Routines):
 
     def potri(self, factor: Tensor, inverse: Tensor, upper: bool) -> None:
         triangle = factor if upper else factor.mH
-        if triangle.is_conj() and not by_rows(triangle):  # cuBLAS conjugates only what it transposes
-            triangle = triangle.resolve_conj()
-        self._run(blocked_steps.potri, (triangle, set_identity(torch.empty_like(inverse)), inverse))
+        if self._takes_products(inverse):
+            # cuBLAS conjugates only what it transposes.
+            triangle, z = triangle if by_rows(triangle) else triangle.resolve_conj(), torch.empty_like(inverse)
+            self._run(blocked_steps.potri_by_products, (triangle, set_identity(z), inverse))
+        else:
+            identity = torch.eye(inverse.shape[1], dtype=inverse.dtype, device=inverse.device)
+            self._run(blocked_steps.potri, (triangle, identity, torch.empty_like(inverse), inverse))
 
     def trsm(self, a: Tensor, b: Tensor, upper: bool, unit: bool = False) -> None:
         if not self._takes_products(b):
@@ -185,8 +189,8 @@ class Blocked(Routines):
         return info
 
     def _takes_products(self, b: Tensor) -> bool:
-        count, n, columns = b.shape
-        is_wide = columns >= _COLUMNS_FOR_PRODUCTS and count * columns >= _BATCH_COLUMNS_FOR_PRODUCTS
+        _, n, columns = b.shape
+        is_wide = columns >= _COLUMNS_FOR_PRODUCTS and b.nbytes >= _BYTES_FOR_PRODUCTS
         return self._always_products or (is_wide and n * columns <= MAX_ELEMENTS)
 
     def _run(self, make: Callable[..., Iterator[Step]], stacks: tuple[Tensor, ...], *flags: int) -> None:
@@ -195,5 +199,4 @@ class Blocked(Routines):
 
 
 def _room_for_moves(a: Tensor) -> Tensor:
-    count, rows, columns = blocked_lu.moves_shape(layout_of(a))
-    return a.new_empty((count, columns, rows), dtype=torch.int32).mT
+    return a.new_empty_strided(*blocked_lu.moves_layout(a.shape, a.dtype), dtype=torch.int32)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterator
 
-from ...core.request import DTYPE_NAMES, Layout
+import torch
+
+from ...core.request import DTYPE_NAMES, Layout, column_major
 from ...kernels.copying.specs import Mode
 from ...kernels.lu import panels as lu_panels
 from ...kernels.teams import ceil_div
@@ -19,12 +22,15 @@ SMALL_BYTES = 2**25
 _WIDEST_FOR_FEW, _MANY_ROWS = 64, 384
 
 
-def moves_shape(a: Layout) -> tuple[int, int, int]:
-    """Of the column-major integers by which the panels tell other kernels how their rows move."""
-    count, rows, n = a.shape
-    if lu_panels.is_tall(rows, DTYPE_NAMES[a.dtype]):
-        return count, 2 * lu_panels.TALL_WIDTH, 1
-    return count, rows, ceil_div(min(rows, n), _panel_width(a))
+@functools.lru_cache(maxsize=1024)
+def moves_layout(shape: tuple[int, ...], dtype: torch.dtype) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The shape and strides of the integers by which a stack's panels tell other kernels how their rows move."""
+    count, rows, n = shape
+    if lu_panels.is_tall(rows, DTYPE_NAMES[dtype]):
+        each = (2 * lu_panels.TALL_WIDTH, 1)
+    else:
+        each = (rows, ceil_div(min(rows, n), _panel_width(column_major(shape, dtype))))
+    return column_major((count, *each), torch.int32)[:2]
 
 
 def getrf(steps: Steps, a: Part, pivots: Part, info: Part, moves: Part, pivoting: bool) -> Iterator[Step]:

@@ -64,13 +64,23 @@ def potrf(steps: Steps, a: Part, info: Part) -> Iterator[Step]:
             yield steps.substitute(corner.conj(), turned, turned, upper=False)
 
 
-def potri(steps: Steps, triangle: Part, identity: Part, inverse: Part) -> Iterator[Step]:
-    """Z = L^-H in the place of the identity, then Z Z^H."""
-    n, dtype = identity.layout.shape[1], DTYPE_NAMES[identity.layout.dtype]
-    yield from trsm(steps, triangle, identity, identity, upper=True, unit=False, of_identity=True)
-    yield steps.kernel(
-        cholesky_panels.triangle_product(dtype), (identity, inverse), (n, n, 0), cholesky_panels.tiles(n)
-    )
+def potri(steps: Steps, triangle: Part, identity: Part, z: Part, inverse: Part) -> Iterator[Step]:
+    """Z = L^-H, then Z Z^H. One identity serves the batch."""
+    _, n, _ = shape = z.layout.shape
+    identities = identity._replace(layout=identity.layout._replace(shape=shape, strides=(0, 1, n)))
+    yield steps.substitute(triangle, identities, z, upper=True)
+    yield _times_own_adjoint(steps, z, inverse)
+
+
+def potri_by_products(steps: Steps, triangle: Part, z: Part, inverse: Part) -> Iterator[Step]:
+    """Likewise, where Z starts as the identity."""
+    yield from trsm(steps, triangle, z, z, upper=True, unit=False, of_identity=True)
+    yield _times_own_adjoint(steps, z, inverse)
+
+
+def _times_own_adjoint(steps: Steps, z: Part, product: Part) -> Step:
+    n, spec = z.layout.shape[1], cholesky_panels.triangle_product(DTYPE_NAMES[z.layout.dtype])
+    return steps.kernel(spec, (z, product), (n, n, 0), cholesky_panels.tiles(n))
 
 
 # QR.
