@@ -65,9 +65,9 @@ def test_every_key_of_a_problem_tells_cached_answers_apart(roots, write_table):
 def test_the_default_uses_our_kernels_only_where_they_are_safely_ahead():
     inverses = [first(batch=batch, n=n, gpu=UNKNOWN_GPU) for batch, n in ((1, 1), (1, 129), (2, 1024), (2, 1025))]
     assert inverses == ["custom", "custom", "custom", "torch"]
-    shapes = (1024, 8), (256, 256), (1024, 1024), (4097, 1)
+    shapes = (1024, 8), (256, 256), (1024, 1024), (4097, 1024), (4097, 1)
     solves = [first(n=n, gpu=UNKNOWN_GPU, op="lu_solve", nrhs=k) for n, k in shapes]
-    assert solves == ["custom", "custom", "torch", "torch"]
+    assert solves == ["custom", "custom", "custom:blocked", "torch", "torch"]
 
 
 @pytest.mark.parametrize("op", OPS)

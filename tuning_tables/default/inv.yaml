@@ -3,16 +3,12 @@ op: inv
 provenance:
   note: "Not measured: a cautious policy for what no measured table covers."
 rules:
-# Exceptions to the rules below: on a batch that fills the GPU, the vendors' solves win in complex128.
-- {dtype: complex128, n: 129..256, batch: 129.., use: [torch, triangular]}
-- {dtype: complex128, n: 257..512, batch: 65.., use: [torch, triangular]}
-- {dtype: complex128, n: 513..1024, batch: 9.., use: [torch, triangular]}
 # Where our kernels are well ahead on an H100.
 - {n: 1..128, use: [custom, torch, cublas_batched]}
 - {n: 129..1024, batch: 2.., use: [custom, torch, cublas_batched, triangular]}
 - {dtype: [float32, float64, complex64], n: 129..512, batch: 1, use: [custom, torch, triangular]}
 - {dtype: float32, n: 513..1024, batch: 1, use: [custom, torch, triangular]}
-- {dtype: float32, n: 1025..2048, batch: 16.., use: [custom, torch, triangular]}
-- {dtype: [float64, complex64], n: 1025..1408, batch: 16.., use: [custom, torch, triangular]}
+- {n: 1025..2048, batch: 4.., use: [custom, torch, triangular]}
+- {dtype: float32, n: 2049..4096, batch: 4.., use: [custom, torch, triangular]}
 # Everywhere else: torch, or a vendor route where that is faster or torch is vetoed.
 - {use: [torch, triangular]}

@@ -10,7 +10,7 @@ rules:
 - {n: 1..1024, rows: 1..1024, batch: 2.., use: [custom, torch, cusolver_looped]}
 - {dtype: [float32, float64, complex64], n: 1..512, rows: 1..512, use: [custom, torch, cusolver_looped]}
 - {dtype: float32, n: 1..1024, rows: 1..1024, use: [custom, torch, cusolver_looped]}
-- {dtype: [float32, float64, complex64], n: 1..2048, rows: 1..2048, batch: 16.., use: [custom, torch, cusolver_looped]}
+- {dtype: [float32, float64, complex64], n: 1..2048, rows: 1..2048, batch: 4.., use: [custom, torch, cusolver_looped]}
 - {dtype: float32, n: 1..4096, rows: 1..4096, batch: 16.., use: [custom, torch, cusolver_looped]}
 - {n: 1..64, rows: 1..16384, batch: 4.., use: [custom, torch, cusolver_looped]}
 - {dtype: [float32, float64, complex64], n: 1..512, rows: 1..8192, batch: 8.., use: [custom, torch, cusolver_looped]}

@@ -3,10 +3,6 @@ op: solve
 provenance:
   note: "Not measured: a cautious policy for what no measured table covers."
 rules:
-# Exceptions to the rules below: on a batch that fills the GPU, the vendors' solves win in complex128.
-- {dtype: complex128, n: 129..256, nrhs: 129.., batch: 129.., use: [torch, triangular]}
-- {dtype: complex128, n: 257..512, nrhs: 129.., batch: 65.., use: [torch, triangular]}
-- {dtype: complex128, n: 513..1024, nrhs: 129.., batch: 9.., use: [torch, triangular]}
 # Where our kernels are well ahead on an H100.
 - {n: 1..128, nrhs: 1..1024, use: [custom, torch, cublas_batched]}
 - {n: 1..64, use: [custom, torch, triangular]}
@@ -15,7 +11,9 @@ rules:
 - {shared: false, n: 129..1024, nrhs: 1..1024, batch: 2.., use: [custom, torch, cublas_batched, triangular]}
 - {dtype: [float32, float64, complex64], n: 129..512, nrhs: 1..1024, batch: 1, use: [custom, torch, triangular]}
 - {dtype: float32, n: 513..1024, nrhs: 1..1024, batch: 1, use: [custom, torch, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 1025..2048, nrhs: 1..1024, batch: 16.., use: [custom, torch, triangular]}
+- {shared: false, n: 129..2048, nrhs: 1..8192, batch: 4.., use: [custom, torch, triangular]}
+- {dtype: float32, shared: false, n: 2049..4096, nrhs: 1..8192, batch: 4.., use: [custom, torch, triangular]}
+- {dtype: [float32, float64], n: 209..1024, nrhs: 1025..262144, use: [custom:blocked, torch, triangular]}
 # Everywhere else: torch, or a vendor route where that is faster or torch is vetoed.
 - {shared: false, n: 513.., nrhs: 1..16, use: [torch, cusolver_looped]}
 - {use: [torch, triangular]}

@@ -3,9 +3,16 @@ op: solve_triangular
 provenance:
   note: "Not measured: a cautious policy for what no measured table covers."
 rules:
-# An exception to the rules below.
-- {dtype: complex128, n: 97..128, nrhs: 65.., batch: 65.., use: [torch, triangular]}
-# Where our kernels are well ahead on an H100.
+# Where right-hand sides are many, our route by products is well ahead on an H100.
+- {dtype: complex128, n: 97..128, nrhs: 65..262144, batch: 65.., use: [custom:blocked, torch, triangular]}
+- {shared: false, n: 209..4096, nrhs: 33..8192, batch: 65.., use: [custom:blocked, torch, triangular]}
+- {shared: false, n: 209..4096, nrhs: 257..8192, batch: 17.., use: [custom:blocked, torch, triangular]}
+- {shared: false, n: 513..4096, nrhs: 513..8192, batch: 2.., use: [custom:blocked, torch, triangular]}
+- {shared: false, n: 1025..4096, nrhs: 33..8192, batch: 9.., use: [custom:blocked, torch, triangular]}
+- {n: 209..2048, nrhs: 8193..262144, use: [custom:blocked, torch, triangular]}
+- {shared: true, n: 209..2048, nrhs: 1..8192, batch: 4097.., use: [custom:blocked, torch, triangular]}
+- {shared: true, n: 209..2048, nrhs: 32..8192, batch: 129.., use: [custom:blocked, torch, triangular]}
+# Where one launch is.
 - {n: 1..128, nrhs: 1..1024, use: [custom, torch, triangular]}
 - {n: 1..64, use: [custom, torch, triangular]}
 - {dtype: [float32, float64, complex64], n: 65..128, use: [custom, torch, triangular]}

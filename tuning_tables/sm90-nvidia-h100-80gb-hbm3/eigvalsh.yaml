@@ -12,12 +12,16 @@ provenance:
   date: "2026-12-29"
   note: "Fitted to the measurements of eigh."
 rules:
-- {n: 353..512, batch: 2..4, use: [cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], n: 9..512, batch: 1, use: [custom:spread, torch, cusolver_looped]}
-- {dtype: float64, n: 9..208, batch: 1..16, use: [custom:spread, cusolver_looped, cusolver_batched, torch]}
-- {dtype: [float64, complex64, complex128], n: 209..256, batch: 1..8, use: [custom:spread, cusolver_looped, torch]}
-- {dtype: float32, n: 257..512, batch: 1..4, use: [cusolver_batched, cusolver_looped]}
-- {dtype: float32, n: 257..2048, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: [float64, complex64, complex128], n: 161..512, batch: 1..4, use: [custom:spread, cusolver_looped, torch]}
-- {dtype: [float32, float64], n: 257..1024, batch: 1..4, use: [torch, cusolver_looped]}
-- {n: 1..256, use: [custom:packed, custom:spread, cusolver_batched, torch]}
+- {dtype: [float64, complex64, complex128], n: 161..512, batch: 2..4, use: [custom:spread, cusolver_looped, torch]}
+- {dtype: float32, n: 9..512, batch: 1..2, use: [custom:spread, cusolver_looped, cusolver_batched, torch]}
+- {dtype: [complex64, complex128], n: 209..256, batch: 1..8, use: [custom:spread, torch, cusolver_batched]}
+- {dtype: float64, n: 9..256, batch: 2..8, use: [custom:spread, cusolver_looped, cusolver_batched, torch]}
+- {dtype: float32, n: 9..352, batch: 1..16, use: [custom:spread, cusolver_batched, torch]}
+- {dtype: float32, n: 9..512, batch: 1..8, use: [cusolver_looped, cusolver_batched]}
+- {dtype: float32, n: 9..2048, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 9..512, batch: 1..16, use: [cusolver_batched, cusolver_looped]}
+- {n: 161..512, batch: 1..4, use: [custom:spread, torch, cusolver_batched]}
+- {dtype: [float32, float64], n: 9..1024, batch: 1..4, use: [custom:spread, torch, cusolver_looped]}
+- {n: 9..256, batch: 1..16, use: [custom:spread, cusolver_batched, torch]}
+- {n: 1..128, use: [custom:packed, custom:spread, cusolver_batched, torch]}
+- {dtype: [float32, float64], n: 1..256, use: [custom:spread, cusolver_batched, torch]}

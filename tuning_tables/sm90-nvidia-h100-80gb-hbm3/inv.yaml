@@ -11,18 +11,14 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: complex128, n: 705..1024, batch: 2..16, use: [cusolver_looped, triangular, custom:blocked]}
-- {dtype: float32, n: 2049..2816, batch: 2..4, use: [triangular, cusolver_looped, custom:blocked]}
-- {n: 1..128, batch: 513.., use: [custom:packed, custom:spread, cublas_batched, custom:blocked, triangular, torch]}
-- {dtype: [float32, float64, complex64], n: 49..512, batch: 65.., use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched]}
-- {dtype: [complex64, complex128], n: 1..160, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
-- {dtype: float32, n: 257..2048, batch: 1..4, use: [custom:blocked, torch]}
-- {n: 33..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {n: 1025..2048, batch: 2..4, use: [cusolver_looped, triangular, custom:blocked]}
-- {dtype: complex128, n: 513..2048, batch: 1, use: [torch, triangular]}
-- {dtype: float32, n: 257..8192, batch: 1, use: [torch, triangular]}
-- {n: 33..256, batch: 129.., use: [triangular, cublas_batched, custom:blocked]}
-- {n: 1025..2048, batch: 1..4, use: [torch, triangular]}
-- {n: 257..1024, batch: 1..16, use: [custom:blocked, torch, triangular]}
-- {dtype: [complex64, complex128], n: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], n: 1..512, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: float64, n: 49..1024, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched, torch]}
+- {dtype: complex128, n: 1025..2048, batch: 2..4, use: [cusolver_looped, triangular]}
+- {dtype: [complex64, complex128], n: 1..208, batch: 1, use: [custom:spread, custom:packed, torch]}
+- {n: 33..64, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: float64, n: 1..16, use: [custom:spread, custom:packed, torch]}
+- {n: 257..1024, batch: 1..16, use: [custom:blocked, torch]}
+- {dtype: float32, n: 257..8192, batch: 1, use: [custom:blocked, torch]}
+- {dtype: float32, n: 257..2816, batch: 1..4, use: [custom:blocked, triangular, cusolver_looped]}
+- {n: 257..2048, batch: 1..4, use: [custom:blocked, torch, triangular]}
+- {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular, torch]}
+- {dtype: [float32, float64], n: 1..1024, use: [custom:blocked, triangular, cublas_batched]}
