@@ -7,7 +7,9 @@ rules:
 - {n: 1..32, rows: 1..32, nrhs: 1..32, use: [custom, torch]}
 - {n: 1..64, rows: 1..64, nrhs: 1..8, use: [custom, torch]}
 - {n: 65..16384, rows: 1..16, nrhs: 1..16, batch: 256.., use: [custom, torch]}
-- {n: 1..16, rows: 65.., nrhs: 1..16, use: [custom, torch]}
+- {dtype: [float32, float64], n: 1..16, rows: 65.., nrhs: 1..16, use: [custom, torch]}
+- {n: 1..4, rows: 65.., nrhs: 1..16, use: [custom, torch]}
+- {n: 1..16, rows: 65.., nrhs: 2..16, use: [custom, torch]}
 - {n: 1..16, rows: 1..16, nrhs: 33.., use: [custom, torch]}
 # Where the host bounds the call, and ours is the shorter way to a launch.
 - {n: 1..64, rows: 1..4096, nrhs: 1..64, batch: 1..16, use: [custom, torch]}
