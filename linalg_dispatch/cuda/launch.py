@@ -89,9 +89,16 @@ def load(program: Program, device: torch.device, gpu: Gpu) -> Kernel:
     return kernel
 
 
-def load_side_by_side(programs: Iterable[Program], device: torch.device, gpu: Gpu) -> None:
-    """So that a plan of several kernels waits for the slowest alone."""
-    missing = [program for program in dict.fromkeys(programs) if (program, device) not in _loaded]
+def load_side_by_side(programs: Iterable[Program], spare: Iterable[Program], device: torch.device, gpu: Gpu) -> None:
+    """So that a plan of several kernels waits for the slowest alone. `spare` ones go to cores that would be idle."""
+
+    def not_loaded(listed: Iterable[Program]) -> list[Program]:
+        return [program for program in dict.fromkeys(listed) if (program, device) not in _loaded]
+
+    if missing := not_loaded(programs):
+        missing = not_loaded([*missing, *spare])[
+            : max(len(missing), background.cores() // 2)
+        ]  # half may be hyperthreads
     if len(missing) > 1:
         start = time.perf_counter()
         with ThreadPoolExecutor(background.cores()) as threads:

@@ -30,12 +30,17 @@ class Launcher:
         self._awaited = spec.reference and promotion.awaited(self._tuned.program, device, gpu)
         if spec.reference and self._awaited:
             self._first = _Form(spec.reference, dtype, addressing, gpu)
+        self._relatives = spec.relatives
         self._kernel: launch.Kernel | None = None
 
     @property
     def program(self) -> Program:
         """What `load` loads."""
         return self._first.program
+
+    @property
+    def relatives(self) -> list[Program]:
+        return [program_of(spec, self.program.dtype, self.addressing.traits) for spec in self._relatives]
 
     def load(self) -> launch.Kernel:
         if self._kernel is None:

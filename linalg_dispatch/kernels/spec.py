@@ -30,6 +30,7 @@ class KernelSpec(NamedTuple):
     bytes_a_warp: int = 0  # further shared memory, for the streamed kernel
     reference: KernelSpec | None = None  # stands in until this one is compiled: see reference.py
     settings: tuple[tuple[str, int], ...] = ()  # what a kernel for any layout reads at run time: see any_layout.cuh
+    relatives: tuple[KernelSpec, ...] = ()  # for other sizes: idle cores compile them while a call waits for this one
 
     @property
     def least_shared_bytes(self) -> int:

@@ -16,7 +16,7 @@ from linalg_dispatch.cuda import background, cache, compile_mode, launch, promot
 from linalg_dispatch.dispatch import cache as plan_cache
 from tests.conformance.harness import assert_same_bits, sample
 from tests.conformance.test_streams import capture
-from tests.emulator import H100
+from tests.emulator import H100, emulated_gpu
 from tests.kernels.dry_run import CUSTOM, launches_of, request_for
 from tests.oracle import run
 
@@ -71,6 +71,16 @@ def test_two_hundred_sizes_wait_for_a_few_kernels(op, dtype):
 @pytest.mark.parametrize("op", ["lstsq", "qr", "lu_factor"])
 def test_thousands_of_row_counts_wait_for_a_few_kernels(op):
     assert len(waited_for(op, [(rows, 8, 1) for rows in range(100, 5001, 7)], torch.float32)) <= 5
+
+
+@pytest.mark.parametrize(("cores", "kernels"), [(2, 1), (16, 3)])
+def test_idle_cores_compile_the_panels_for_other_heights(cores, kernels, monkeypatch):
+    monkeypatch.setattr(background, "cores", lambda: cores)
+    requests = [request_for("lu_factor", rows, 40, torch.float32, 1) for rows in (300, 2000, 4000)]
+    needed = {launches_of(request, H100, "blocked")[0] for request in requests}
+    with emulated_gpu(), mock.patch.object(launch, "load") as load, ld.use_backend("custom:blocked"):
+        ld.lu_factor_ex(torch.ones(2, 300, 40))
+    assert len(needed & {call.args[0] for call in load.call_args_list}) == kernels
 
 
 def test_a_size_that_comes_once_is_not_compiled_for(world):

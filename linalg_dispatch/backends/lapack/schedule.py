@@ -66,5 +66,7 @@ class Schedule:
 
 def _loaded(steps: Iterable[Step], device: torch.device, gpu: Gpu) -> list[Step]:
     steps = list(steps)
-    launch.load_side_by_side([step.program for step, _ in steps if isinstance(step, Launcher)], device, gpu)
+    launchers = [step for step, _ in steps if isinstance(step, Launcher)]
+    relatives = [program for launcher in launchers for program in launcher.relatives]
+    launch.load_side_by_side([launcher.program for launcher in launchers], relatives, device, gpu)
     return steps

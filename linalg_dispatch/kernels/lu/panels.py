@@ -11,6 +11,7 @@ from ..teams import ceil_div, mailbox_bytes
 WIDEST_PANEL = 128
 TALL_WIDTH = 16  # a tall panel's traffic grows with the square of its width
 _PANEL_VIEWS = (MATRIX, PIVOTS, SCALAR, PIVOTS)
+_HEIGHTS = (1024, 2048, 4096)  # up to each, one kernel serves
 _STRIPS = 4  # to a panel. Each catches up with all those before it, on one multiprocessor.
 _SWAP_THREADS, _SWAP_BYTES_A_THREAD = 256, 128
 _THREADS = 512  # at most, on a panel
@@ -28,10 +29,15 @@ def panel_width(rows: int, dtype: str) -> int:
 
 def panel(matrix_rows: int, panel_rows: int, dtype: str, pivoting: bool) -> KernelSpec:
     """One compiled kernel serves all the panels of a matrix, with fewer threads as they shrink."""
-    itemsize = ITEMSIZE[dtype]
     if is_tall(matrix_rows, dtype):
-        return _tall_panel(panel_rows, itemsize, pivoting)
-    rows_a_thread, strip = _rows_a_thread(matrix_rows), _strip_width(matrix_rows, dtype)
+        return _tall_panel(panel_rows, ITEMSIZE[dtype], pivoting)
+    heights = (rows for rows in _HEIGHTS if not is_tall(rows, dtype))
+    relatives = tuple(_panel(rows, rows, dtype, pivoting) for rows in heights)
+    return _panel(matrix_rows, panel_rows, dtype, pivoting)._replace(relatives=relatives)
+
+
+def _panel(matrix_rows: int, panel_rows: int, dtype: str, pivoting: bool) -> KernelSpec:
+    rows_a_thread, strip, itemsize = _rows_a_thread(matrix_rows), _strip_width(matrix_rows, dtype), ITEMSIZE[dtype]
     shared_bytes = (strip + WIDEST_PANEL) * mailbox_bytes(strip, itemsize) + _THREADS // 32 * 16 + 8 * WIDEST_PANEL
     constants = {"ROWS_A_THREAD": rows_a_thread, "STRIP": strip, "WIDTH": WIDEST_PANEL, "PIVOTING": pivoting}
     constants |= {"SHARED_BYTES": shared_bytes, "THREADS": _THREADS, "MIN_BLOCKS": 1}
