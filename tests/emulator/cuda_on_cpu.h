@@ -28,6 +28,11 @@ struct Thread {
   bool done;
   unsigned exchanges, copy_count, copy_room;
   Copy* copies;
+  const Barrier* barrier;  // the last that it came to
+  unsigned generation;     // of that barrier, at the time
+
+  // The scheduler asks this, since resuming a thread only to have it look would take most of the time.
+  bool can_go_on() const { return !done && (!barrier || barrier->generation != generation); }
 };
 
 static Thread threads[MAX_THREADS];
@@ -36,7 +41,6 @@ static unsigned long long posted[2][MAX_THREADS];
 static void* scheduler;
 static unsigned char* shared;
 static unsigned shared_bytes;
-static bool progress;
 static Status status;
 
 // Saves the registers that a callee must keep, and continues on another stack. ucontext is thirty times slower.
@@ -53,13 +57,10 @@ __attribute__((naked, noinline)) static void switch_to(void** /*save*/, void* /*
 static void yield() { switch_to(&threads[threadIdx.x].stack_pointer, scheduler); }
 
 __attribute__((noipa)) static void arrive(Barrier& barrier, unsigned expected) {
-  const unsigned generation = barrier.generation;
-  progress = true;
-  if (++barrier.waiting == expected) barrier = {0, generation + 1};
-  // The last to arrive yields too, so that the order of threads alone decides who goes on first.
-  do yield();
-  while (*static_cast<volatile unsigned*>(&barrier.generation) == generation);
-  progress = true;
+  threads[threadIdx.x].barrier = &barrier;
+  threads[threadIdx.x].generation = barrier.generation;
+  if (++barrier.waiting == expected) barrier = {0, barrier.generation + 1};
+  yield();  // the last to arrive too, so that the order of threads alone decides who goes on first
 }
 
 // Every lane posts a value. Two boards in turn, since a fast lane may post again before a slow one has read.
@@ -206,18 +207,20 @@ static const void* argument;
 
 static void thread_main() {
   call_kernel(argument);
-  threads[threadIdx.x].done = progress = true;
+  threads[threadIdx.x].done = true;
   yield();
 }
 
 // Resumes a warp's threads until none can go on. Returns whether any did.
 __attribute__((noipa)) static bool run_warp(unsigned warp, bool backward) {
-  bool any = false;
+  bool any = false, progress;
   do {
     progress = false;
     for (unsigned i = 0; i < 32; ++i) {
       threadIdx.x = warp * 32 + (backward ? 31 - i : i);
-      if (!threads[threadIdx.x].done) switch_to(&scheduler, threads[threadIdx.x].stack_pointer);
+      if (!threads[threadIdx.x].can_go_on()) continue;
+      switch_to(&scheduler, threads[threadIdx.x].stack_pointer);
+      progress = true;
     }
     any |= progress;
   } while (progress);
