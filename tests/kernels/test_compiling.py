@@ -31,7 +31,7 @@ HOPPER = (9, 0)
 ON_CHIP = ("lu_factor", "solve", "inv", "slogdet", "cholesky", "lu_solve", "qr", "lstsq")
 ROUTES = [*[(op, "packed") for op in ON_CHIP], ("lu_solve", "streamed"), ("lu_factor", "blocked"), ("qr", "blocked")]
 ROUTES += [("cholesky_inverse", "packed"), ("lu_factor", "tall"), ("slogdet", "blocked")]
-ROUTES += [("cholesky_inverse", "blocked"), *[(op, "spread") for op in SPECTRAL_OPS]]
+ROUTES += [("cholesky_inverse", "blocked"), ("cholesky", "blocked"), *[(op, "spread") for op in SPECTRAL_OPS]]
 ROUTES += [("eigh", "tiny"), ("svd", "tiny"), ("lstsq", "tree"), ("qr", "tree"), ("matmul", "streamed")]
 OTHER_CAPABILITIES = [(7, 5), (8, 6), (8, 9), (12, 0)]
 
