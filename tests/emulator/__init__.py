@@ -22,7 +22,9 @@ H100 = devices.gpu_named("H100")
 
 _HEADER = Path(__file__).with_name("cuda_on_cpu.h")
 _BUILT = Path(__file__).parents[2] / "build" / "emulator"
-_FLAGS = ("-std=c++17", "-O1", "-shared", "-fPIC", "-fno-strict-aliasing", "-fno-stack-protector", "-w", "-pipe")
+_FLAGS = ("-std=c++17", "-shared", "-fPIC", "-fno-strict-aliasing", "-fno-stack-protector", "-w", "-pipe")
+_FLAGS += ("-fno-exceptions", "-fno-asynchronous-unwind-tables", "-nodefaultlibs")  # a thousand builds add up
+_LIBRARIES = ("-lm", "-lc")
 _FAULTS = {1: "deadlock: not every thread reaches a barrier", 2: "shared memory overrun", 3: "misaligned copy"}
 _MEMORY_BYTES = 1024 * 2**17 + 2**18  # stacks, then shared memory; only what is touched becomes real
 
@@ -42,7 +44,10 @@ def _build(program):
     argument = "Call" if program.settings else "Arguments"
     entry = f"static void call_kernel(const void* a) {{ {program.name}(*static_cast<const {argument}*>(a)); }}"
     files["main.cpp"] = f'{_HEADER.read_text()}\n#include "{program.main_file}"\n{entry}\n'
-    library = _BUILT / f"{program.name}-{hashlib.sha256(repr((files, _FLAGS)).encode()).hexdigest()[:24]}.so"
+    # A kernel for small matrices takes longer to optimise than to run.
+    sizes = dict(program.constants)
+    flags = (*_FLAGS, "-O0" if "N" in sizes and sizes["N"] * sizes.get("M", sizes["N"]) <= 24**2 else "-O1")
+    library = _BUILT / f"{program.name}-{hashlib.sha256(repr((files, flags)).encode()).hexdigest()[:24]}.so"
     if not library.exists():
         _BUILT.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=_BUILT) as folder:
@@ -50,7 +55,10 @@ def _build(program):
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_text(text)
             built = subprocess.run(
-                ["g++", *_FLAGS, "-I.", "main.cpp", "-o", "a.so"], cwd=folder, capture_output=True, text=True
+                ["g++", *flags, "-I.", "main.cpp", "-o", "a.so", *_LIBRARIES],
+                cwd=folder,
+                capture_output=True,
+                text=True,
             )
             assert built.returncode == 0, built.stderr[:4000]
             Path(folder, "a.so").replace(library)
