@@ -96,9 +96,8 @@ def load_side_by_side(programs: Iterable[Program], spare: Iterable[Program], dev
         return [program for program in dict.fromkeys(listed) if (program, device) not in _loaded]
 
     if missing := not_loaded(programs):
-        missing = not_loaded([*missing, *spare])[
-            : max(len(missing), background.cores() // 2)
-        ]  # half may be hyperthreads
+        room = max(len(missing), background.cores() // 2)  # half may be hyperthreads
+        missing = not_loaded([*missing, *spare])[:room]
     if len(missing) > 1:
         start = time.perf_counter()
         with ThreadPoolExecutor(background.cores()) as threads:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 from ...core.problem import ITEMSIZE
 from ..arguments import MATRIX, PIVOTS, SCALAR
 from ..panels import NARROWEST, PANEL_BYTES, height_class
@@ -31,9 +33,12 @@ def panel(matrix_rows: int, panel_rows: int, dtype: str, pivoting: bool) -> Kern
     """One compiled kernel serves all the panels of a matrix, with fewer threads as they shrink."""
     if is_tall(matrix_rows, dtype):
         return _tall_panel(panel_rows, ITEMSIZE[dtype], pivoting)
-    heights = (rows for rows in _HEIGHTS if not is_tall(rows, dtype))
-    relatives = tuple(_panel(rows, rows, dtype, pivoting) for rows in heights)
-    return _panel(matrix_rows, panel_rows, dtype, pivoting)._replace(relatives=relatives)
+    return _panel(matrix_rows, panel_rows, dtype, pivoting)._replace(relatives=_for_every_height(dtype, pivoting))
+
+
+@functools.cache
+def _for_every_height(dtype: str, pivoting: bool) -> tuple[KernelSpec, ...]:
+    return tuple(_panel(rows, rows, dtype, pivoting) for rows in _HEIGHTS if not is_tall(rows, dtype))
 
 
 def _panel(matrix_rows: int, panel_rows: int, dtype: str, pivoting: bool) -> KernelSpec:
