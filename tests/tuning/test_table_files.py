@@ -15,7 +15,6 @@ from linalg_dispatch.tables.reading import read_table
 from linalg_dispatch.tables.schema import UNBOUNDED, Range, Rule, Table, TableError
 from linalg_dispatch.tables.writing import format_table, replace_file
 from linalg_dispatch.tuning import store
-from tests.records import PRODUCTS, SPECTRAL_OPS
 
 CLEAN = """\
 format: 1
@@ -172,10 +171,8 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 @pytest.mark.parametrize("folder", sorted(filter(Path.is_dir, shipped_root().iterdir())), ids=lambda path: path.name)
 def test_shipped_tables_are_valid_and_say_where_they_come_from(folder):
-    on_the_h100s = (*SPECTRAL_OPS, *PRODUCTS, "qr", "lstsq", "inv", "cholesky_inverse")  # docs/tuning.md says so
-    never_swept = on_the_h100s if folder.name.endswith("h200") else ()
-    assert sorted(path.stem for path in folder.glob("*.yaml")) == sorted(set(OPS) - set(never_swept))
-    for op in set(OPS) - set(never_swept):
+    assert sorted(path.stem for path in folder.glob("*.yaml")) == sorted(OPS)
+    for op in OPS:
         table = read_table(folder / f"{op}.yaml", op)
         assert table.rules
         if folder.name == "default":

@@ -1,0 +1,26 @@
+# Fitted by `linalg-dispatch sweep`, which rewrites this file. The first rule that holds wins.
+format: 1
+op: cholesky_inverse
+provenance:
+  gpu: "NVIDIA H200"
+  architecture: "sm90"
+  driver: "580.178.04"
+  cuda: "13.0"
+  torch: "2.11.0+cu130"
+  cupy: "14.2.0"
+  linalg_dispatch: "0.1.0"
+  date: "2026-12-29"
+rules:
+- {dtype: float32, n: 13..1024, batch: 1..1024, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched]}
+- {dtype: [float64, complex64], n: 33..1024, batch: 9.., use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched]}
+- {dtype: [float32, float64], n: 25..48, use: [custom:packed, custom:spread, custom:blocked]}
+- {dtype: [complex64, complex128], n: 33..512, use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched]}
+- {dtype: float32, n: 1..48, use: [custom:spread, custom:packed, cublas_batched]}
+- {dtype: [float32, float64, complex64], n: 1..1024, batch: 2..64, use: [custom:spread, custom:packed, custom:blocked, cublas_batched, triangular]}
+- {dtype: [complex64, complex128], n: 33..1024, batch: 1..16, use: [custom:blocked, cublas_batched, triangular]}
+- {n: 161..2048, batch: 1..4, use: [custom:blocked, cusolver_looped, triangular]}
+- {dtype: float32, n: 1..8192, batch: 1, use: [custom:blocked, triangular, cusolver_looped]}
+- {dtype: float32, n: 1..4096, batch: 1..8, use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: [float32, float64], n: 161..2048, batch: 1..32, use: [custom:blocked, cublas_batched, triangular]}
+- {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched]}
+- {dtype: [float32, float64, complex64], n: 1..1024, use: [custom:blocked, triangular, cublas_batched]}
