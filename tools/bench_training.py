@@ -21,17 +21,18 @@ PARTS = {"ops": training.SINGLE_OPS, "examples": training.EXAMPLES, "small": tra
 def main() -> int:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--batch", type=int, default=training.usual_batch(device), help="for ops and examples")
+    parser.add_argument("--batch", type=int, help="for ops and examples (default: 16384 on a GPU, and 256 for shampoo)")
     parser.add_argument("--only", choices=PARTS, help="run one part")
     args = parser.parse_args()
     compile_mode.always_wait()
     where = torch.cuda.get_device_name() if device.type == "cuda" else "no GPU, so every way runs torch's CPU routines"
-    print(f"{where}; torch {torch.__version__}; batch {args.batch}; linalg is its share of the stock time")
+    batch = "the usual batches" if args.batch is None else f"batch {args.batch}"
+    print(f"{where}; torch {torch.__version__}; {batch}; linalg is its share of the stock time")
     print(f"{'program':18}{'way':11}{'stock ms':>9}{'ours ms':>9}{'gain':>8}{'linalg':>8}{'difference':>12}")
     status = 0
     for name in PARTS[args.only] if args.only else training.WORKLOADS:
         try:
-            race = training.race(name, args.batch, device)
+            race = training.race(name, device, args.batch)
         except Exception:  # a missing library, say: the other rows are still worth having
             traceback.print_exc(limit=-3)
             status = 1

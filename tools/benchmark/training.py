@@ -24,6 +24,7 @@ from .results import LINEAR_ALGEBRA, Log, Row
 from .workers import Failure, runner_for
 
 _TOLERANCE = 1e-2
+_DRY_BATCH = 16
 _WAYS = ("direct", "accelerate", "matmul too")
 
 
@@ -33,6 +34,7 @@ class Workload(NamedTuple):
     repeats: int
     ways: tuple[str, ...]
     needs: str = "torch"
+    batch: int = 16_384  # on a GPU, unless another is asked for
 
 
 class Lap(NamedTuple):
@@ -47,20 +49,15 @@ class Race(NamedTuple):
     laps: dict[str, Lap]
 
 
-def usual_batch(device: torch.device) -> int:
-    return 16_384 if device.type == "cuda" else 16
-
-
 def run(part: str, names: Sequence[str], device: torch.device, log: Log) -> None:
-    batch = usual_batch(device)
     names = [name for name in names if not is_missing(WORKLOADS[name].needs, name, log.say)]
     if device.type == "cuda":
         with runner_for(device) as runner, log.surviving("compiling ahead"):
-            runner.call(compile_for, names, batch, device, patience=compiling.PATIENCE_SECONDS)
+            runner.call(compile_for, names, device, patience=compiling.PATIENCE_SECONDS)
     with runner_for(device) as runner:  # another, since threads may have jumbled gpytorch's global settings
         for name in names:
             try:
-                found = runner.call(race, name, batch, device)
+                found = runner.call(race, name, device)
             except Failure as failure:
                 log.add(Row.failed(part, name, OURS, failure))
                 continue
@@ -73,19 +70,19 @@ def run(part: str, names: Sequence[str], device: torch.device, log: Log) -> None
     log.finish(part)
 
 
-def compile_for(names: Sequence[str], batch: int, device: torch.device) -> None:
+def compile_for(names: Sequence[str], device: torch.device) -> None:
     """One way at a time, since accelerate() holds for all threads."""
     built = []
     for name in names:
         with contextlib.suppress(Exception):  # the race meets the same error, and reports it
-            built.append(_steps(name, batch, device))
+            built.append(_steps(name, device))
     for way in _WAYS:
         compiling.side_by_side([compiling.Job(steps[way]) for steps in built if way in steps], device)
 
 
-def race(name: str, batch: int, device: torch.device) -> Race:
+def race(name: str, device: torch.device, batch: int | None = None) -> Race:
     """Each way takes turns with stock torch, so that drift in the machine's speed cancels."""
-    workload, timer, steps = WORKLOADS[name], Timer(device), _steps(name, batch, device)
+    workload, timer, steps = WORKLOADS[name], Timer(device), _steps(name, device, batch)
     results = {way: step() for way, step in steps.items()}
     times: dict[str, list[float]] = {way: [] for way in steps}
     for turn in range(workload.rounds):
@@ -101,7 +98,9 @@ def race(name: str, batch: int, device: torch.device) -> Race:
     return Race(statistics.median(times["stock"]), _linear_algebra_us(steps["stock"], timer), laps)
 
 
-def _steps(name: str, batch: int, device: torch.device) -> dict[str, Step]:
+def _steps(name: str, device: torch.device, batch: int | None = None) -> dict[str, Step]:
+    if batch is None:
+        batch = WORKLOADS[name].batch if device.type == "cuda" else _DRY_BATCH
     torch.manual_seed(0)
     stock, direct = WORKLOADS[name].build(batch, device.type)
 
@@ -181,8 +180,10 @@ EXAMPLES = {
     "gaussian_process": Workload(functools.partial(_example, "gaussian_process"), 5, 2, _WAYS[1:], "gpytorch"),
     **{
         name: Workload(functools.partial(_example, name), 5, 2, _WAYS)
-        for name in ("kalman_filter", "mvdr_beamformer", "shampoo", "point_cloud_alignment")
+        for name in ("kalman_filter", "mvdr_beamformer", "point_cloud_alignment")
     },
+    # torch takes its matrices one at a time, for about a millisecond each.
+    "shampoo": Workload(functools.partial(_example, "shampoo"), 5, 2, _WAYS, batch=256),
 }
 SMALL_MODELS = {
     "small gpytorch": Workload(
