@@ -52,5 +52,4 @@ def no_library():
 def test_a_missing_library_or_symbol_raises_nothing(monkeypatch, library):
     monkeypatch.setattr(libraries, "torch_library", library)
     monkeypatch.setattr(precision, "_guard", precision._guard.__wrapped__)
-    libraries.preload()
     assert precision.without_tf32(abs) is None

@@ -12,7 +12,7 @@ from ..core.op import RECORDS
 from ..core.problem import Problem
 from ..core.request import Plan, Request, Tensors
 from ..core.stock import stock
-from ..cuda import driver, libraries, precision
+from ..cuda import driver, precision
 from . import limits, torch_routes
 from .base import Backend, Target, WaitingPlan
 from .lapack import jacobi, plans, rank, results, scaling, spectral_plans
@@ -53,7 +53,6 @@ def _plan(request: Request, target: Target, repair: Repair) -> Callable[..., Any
 
     if not limits.is_gpu(target):
         return run
-    libraries.preload()
     guarded = precision.without_tf32(run) or run
 
     def run_on_gpu(operands: Tensors, out: Tensors | None) -> Tensors | None:

@@ -12,6 +12,10 @@ import torch
 # True while this thread is inside a call made through `stock`. accelerate()'s kernels then step aside.
 inside_stock: ContextVar[bool] = ContextVar("linalg_dispatch_inside_stock", default=False)
 
+# torch loads its CUDA solvers at the first call that needs one. Of threads that make that call together, all but one
+# get this error, before anything is computed and after the solvers are loaded.
+_LOST_THE_RACE = "lazy wrapper should be called at most once"
+
 
 def _door(function: Callable[..., Any]) -> Callable[..., Any]:
     def through(*args: Any, **kwargs: Any) -> Any:
@@ -19,6 +23,10 @@ def _door(function: Callable[..., Any]) -> Callable[..., Any]:
             return function(*args, **kwargs)
         token = inside_stock.set(True)
         try:
+            return function(*args, **kwargs)
+        except RuntimeError as error:
+            if _LOST_THE_RACE not in str(error):
+                raise
             return function(*args, **kwargs)
         finally:
             inside_stock.reset(token)

@@ -6,7 +6,6 @@ copies that torch's handles belong to, however many CUDA versions are installed.
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import functools
 import threading
@@ -76,11 +75,7 @@ _loading = threading.Lock()
 
 @functools.cache
 def torch_library() -> ctypes.CDLL:
-    """torch's CUDA linear algebra library.
-
-    torch loads it at its first linalg call, and fails if two threads make that call at once. Loading it here first,
-    under a lock, registers the same kernels and so removes the race.
-    """
+    """torch's CUDA linear algebra library, which torch itself loads only at its first linalg call."""
     if reason := devices.unsupported_system():
         raise BackendUnavailable(reason)
     if torch.version.cuda is None:
@@ -92,12 +87,6 @@ def torch_library() -> ctypes.CDLL:
             return ctypes.CDLL(str(path if path.exists() else folder / "libtorch_cuda.so"))
         except OSError as error:
             raise BackendUnavailable(f"torch's CUDA libraries did not load: {error}") from error
-
-
-def preload() -> None:
-    """Before a call into torch's own linear algebra: remove the race of its first call, where that can be done."""
-    with contextlib.suppress(BackendUnavailable):
-        torch_library()
 
 
 @functools.cache
