@@ -10,6 +10,7 @@ from ..tables.measurements import FAILED, STOCK, TIMED, Measurement
 from ..tables.schema import LOOPED, OURS
 
 _DEVICE_BOUND_US = 1000  # under this, a time may be all overhead, which does not grow
+_LEAST_GROWING = 64**3  # and so is any time under this bulk, such as the device's while a routine waits for the host
 _LOOPS_CATCH_UP = 512  # cuSOLVER changes method with n, so its small sizes say nothing of those from here on
 _SIDE_BY_SIDE = 4  # large matrices that a loop over several streams may finish in the time of one
 _NEAR = 70  # times the bulk of a smaller problem: beyond that, a guess from it errs too low to be of use
@@ -26,7 +27,8 @@ _FLAT_IN_THE_BATCH = Candidate("cusolver_batched")
 class Predictor:
     def __init__(self) -> None:
         self._seen: dict[tuple[object, ...], list[Measurement]] = defaultdict(list)
-        # Of a line at any batch, so that one disturbed timing does not condemn a candidate at every larger size.
+        # Of a line at any batch, so that one disturbed timing does not condemn a candidate at every larger size. It is
+        # the device's time where that is known: a slow host can take over a millisecond on the smallest matrix.
         self._least_us: dict[tuple[Candidate, Problem], float] = defaultdict(lambda: math.inf)
 
     def add(self, measurement: Measurement) -> None:
@@ -34,7 +36,7 @@ class Predictor:
             self._seen[_family(measurement.problem, measurement.candidate)].append(measurement)
         if measurement.status == TIMED:
             line = measurement.candidate, measurement.problem.at_batch(0)
-            self._least_us[line] = min(self._least_us[line], measurement.wall_us)
+            self._least_us[line] = min(self._least_us[line], measurement.wall_us, measurement.device_us or math.inf)
 
     def predict(self, problem: Problem, candidate: Candidate) -> float:
         """Microseconds, erring low; 0 if nothing is known."""
@@ -50,8 +52,9 @@ class Predictor:
             return 0.0
         if candidate.backend in LOOPED and max(problem.n, problem.rows) >= _LOOPS_CATCH_UP:
             return 0.0
-        least = {m.problem.at_batch(0): self._least_us[candidate, m.problem.at_batch(0)] for m in smaller}
-        slow = {other: us for other, us in least.items() if _DEVICE_BOUND_US < us < math.inf}
+        # A line that was timed only at larger batches says nothing of this one.
+        lines = {m.problem.at_batch(0) for m in smaller if m.status == TIMED and _bulk(m.problem) >= _LEAST_GROWING}
+        slow = {other: us for other in lines if (us := self._least_us[candidate, other]) > _DEVICE_BOUND_US}
         return max((us * math.sqrt(_bulk(problem) / _bulk(other)) for other, us in slow.items()), default=0.0)
 
     def has_seen_near(self, problem: Problem, candidate: Candidate) -> bool:

@@ -230,13 +230,27 @@ def test_a_route_that_loops_over_a_few_matrices_is_timed_again_on_many(name):
     assert [statuses(found, name)[batch] for batch in (64, 512)] == [TIMED, TIMED]
 
 
-def test_one_disturbed_timing_does_not_condemn_a_candidate_at_larger_sizes():
+def guess_at_order_6400(*seen):
+    """For one matrix. Each of `seen` is (n, batch, status, wall time, device time)."""
     predictor, candidate = Predictor(), Candidate("cublas_batched")
-    larger = SOLVE._replace(batch=1, n=600, rows=600)
-    predictor.add(measurements.Measurement(SOLVE.at_batch(1), candidate, TIMED, 1500))
-    assert predictor.predict(larger, candidate) > 1e5
-    predictor.add(measurements.Measurement(SOLVE.at_batch(8), candidate, TIMED, 480))
-    assert predictor.predict(larger, candidate) == 0
+    for n, batch, status, wall_us, device_us in seen:
+        problem = SOLVE._replace(batch=batch, n=n, rows=n)
+        predictor.add(measurements.Measurement(problem, candidate, status, wall_us, device_us=device_us))
+    return predictor.predict(SOLVE._replace(batch=1, n=6400, rows=6400), candidate)
+
+
+def test_one_disturbed_timing_does_not_condemn_a_candidate_at_larger_sizes():
+    assert guess_at_order_6400((64, 1, TIMED, 1500, 1500)) > 1e5
+    assert guess_at_order_6400((64, 1, TIMED, 1500, 1500), (64, 8, TIMED, 480, 480)) == 0
+
+
+def test_the_overhead_of_a_slow_host_does_not_grow_with_the_matrix():
+    assert guess_at_order_6400((64, 1, TIMED, 1500, 400)) == 0
+    assert guess_at_order_6400((4, 1, TIMED, 1600, 1100)) == 0
+
+
+def test_the_time_of_a_large_batch_is_no_guess_for_one_larger_matrix():
+    assert guess_at_order_6400((160, 1, PREDICTED, 4600, 0), (160, 512, TIMED, 12_000, 12_000)) == 0
 
 
 def test_a_loop_is_never_predicted_to_stay_flat():
