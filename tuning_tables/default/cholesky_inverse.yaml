@@ -4,10 +4,7 @@ provenance:
   note: "Not measured: a cautious policy for what no measured table covers."
 rules:
 # Where our kernels are well ahead on an H100.
-- {n: 1..128, use: [custom, torch, triangular]}
-- {n: 129..512, use: [custom, torch, triangular]}
-- {n: 513..2048, batch: 2.., use: [custom, torch, triangular]}
-- {dtype: [float32, float64], n: 513..2048, use: [custom, torch, triangular]}
+- {n: 1..2048, use: [custom, torch, triangular]}
 - {dtype: float32, n: 2049..4096, use: [custom, torch, triangular]}
 # Everywhere else: torch, or a vendor route where that is faster or torch is vetoed.
 - {n: 129..4096, batch: 3.., use: [cublas_batched, torch]}

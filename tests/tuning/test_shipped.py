@@ -1,0 +1,60 @@
+"""The shipped tables, judged by the measurements that ship with them. Nothing is timed here."""
+
+import collections
+import functools
+from pathlib import Path
+
+import pytest
+
+from linalg_dispatch.core.op import OPS
+from linalg_dispatch.core.problem import TORCH
+from linalg_dispatch.cuda.devices import gpu_named
+from linalg_dispatch.tables import measurements
+from linalg_dispatch.tables.measurements import PREDICTED, STOCK, TIMED
+from linalg_dispatch.tuning.verdicts import order_for
+
+SHIPPED = Path(__file__).parents[2] / "tuning_tables"
+MEASURED_OPS = [op for op in OPS if OPS[op].measured_as == op]
+ALIKE = {"H100": "sm90-nvidia-h100-80gb-hbm3", "H200": "sm90-nvidia-h200"}
+
+
+@functools.cache
+def points_of(gpu, op):
+    points = collections.defaultdict(dict)
+    for m in measurements.read(measurements.path_for(SHIPPED / ALIKE[gpu], op))[1]:
+        points[m.problem][m.candidate] = m
+    return points
+
+
+def fastest(found):
+    return min((m for m in found if m.status == TIMED), key=lambda m: m.wall_us, default=None)
+
+
+def shapes_where_the_default_is_behind_torch(gpu, op):
+    for problem, point in points_of(gpu, op).items():
+        # The sweep times variants, so a bare name stands for the best of them.
+        named = (
+            [m for c, m in point.items() if name in (c, c._replace(variant=""))]
+            for name in order_for(gpu_named(gpu), problem)
+        )
+        pick = fastest(next(filter(None, named), ()))
+        theirs = fastest(m for c, m in point.items() if c in (TORCH, STOCK))
+        if pick and theirs and pick.wall_us > 1.25 * theirs.wall_us:
+            yield problem
+
+
+@pytest.mark.parametrize("op", MEASURED_OPS)
+def test_the_default_is_nowhere_well_behind_torch(op):
+    """The `roots` fixture leaves no other table. One timing may be disturbed, so a loss has to show on both GPUs."""
+    assert not set.intersection(*(set(shapes_where_the_default_is_behind_torch(gpu, op)) for gpu in ALIKE))
+
+
+@pytest.mark.parametrize("op", MEASURED_OPS)
+@pytest.mark.parametrize(("gpu", "other"), [("H100", "H200"), ("H200", "H100")])
+def test_no_sweep_gave_up_on_a_candidate_that_is_far_ahead_on_the_other_gpu(gpu, other, op):
+    elsewhere, missed = points_of(other, op), []
+    for problem, point in points_of(gpu, op).items():
+        best, best_elsewhere = fastest(point.values()), fastest(elsewhere.get(problem, {}).values())
+        if best and best_elsewhere and best.wall_us > 2 * best_elsewhere.wall_us:
+            missed += [m for c, m in point.items() if c == best_elsewhere.candidate and m.status == PREDICTED]
+    assert not missed
