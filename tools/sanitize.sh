@@ -19,9 +19,9 @@ export PYTORCH_NO_CUDA_MEMORY_CACHING=1
 if (($# == 0)); then
   set -- tests/kernels/test_{sizes,references,blocked,panel_sweep,product,tall_lu,cholesky_inverse}.py \
     tests/conformance/test_{spectra,tall}.py tests/drop_in/test_matmul.py \
-    -m "not gpu" -k "not cusolver and not cupy and not compiled_program"
+    -k "not cusolver and not cupy and not compiled_program"
 fi
-python3 -m pytest --collect-only -q "$@" | grep :: |
+python3 -m pytest --collect-only -q -m "not gpu" "$@" | grep :: |
   split --number="r/${PROCESSES:-$(nproc)}" --elide-empty-files --numeric-suffixes - "$logs/share-"
 
 # API errors are left out, because a new thread's first launch fails by design, and is repeated with a context.
