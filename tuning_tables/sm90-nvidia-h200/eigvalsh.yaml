@@ -12,7 +12,9 @@ provenance:
   date: "2026-12-29"
   note: "Fitted to the measurements of eigh."
 rules:
-- {n: 1..96, use: [custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], n: 1..128, use: [custom:spread, torch]}
-- {dtype: [float32, float64], n: 1..160, use: [custom:spread, torch]}
-- {dtype: float32, n: 1..208, use: [custom:spread, cusolver_batched]}
+- {dtype: [float64, complex64], n: 161..256, batch: 1..8, use: [custom:spread, cusolver_looped, torch]}
+- {dtype: float32, n: 9..352, batch: 1..4, use: [custom:spread, cusolver_batched, cusolver_looped, torch]}
+- {dtype: float32, n: 513..2048, batch: 1, use: [torch, cusolver_looped]}
+- {n: 209..512, batch: 1..4, use: [cusolver_looped, torch, cusolver_batched]}
+- {dtype: [float32, float64], n: 161..1024, batch: 1..4, use: [torch, cusolver_looped]}
+- {n: 1..256, use: [custom:packed, custom:spread, cusolver_batched, torch]}
