@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -77,8 +78,19 @@ class Watch:
 
 
 def _main(work: Callable[[Watch], int], watch: Watch) -> None:
+    _mute_native_output()
     try:
         sys.exit(work(watch))
     except KeyboardInterrupt:
         watch.end()
         sys.exit(130)
+
+
+def _mute_native_output() -> None:
+    """MAGMA prints four lines of advice at each call on a large matrix. What Python prints still gets out."""
+    if sys.stdout is None:
+        return
+    native = sys.stdout.fileno()
+    sys.stdout = os.fdopen(os.dup(native), "w", encoding=sys.stdout.encoding, errors=sys.stdout.errors)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), native)

@@ -295,6 +295,17 @@ def test_a_candidate_that_takes_the_process_down_is_left_out(tmp_path, monkeypat
     assert (tmp_path / "done").read_text() == "False"
 
 
+def report_beside_a_talkative_library(watch):
+    os.write(1, b"WARNING batched routines are designed for small sizes\n")
+    print("the summary")
+    return 0
+
+
+def test_only_the_sweeps_own_report_is_printed(capfd):
+    assert Watch(math.inf).supervise(report_beside_a_talkative_library) == 0
+    assert capfd.readouterr().out == "the summary\n"
+
+
 def test_a_saved_trace_is_tuned_by_the_command(tmp_path, monkeypatch, capsys):
     with ld.trace() as calls:
         for batch in (5, 7, 7):

@@ -82,7 +82,7 @@ class Worker:
                 env=self._environment,
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                stdout=2,  # MAGMA prints advice, which must stay out of the tables
+                stdout=subprocess.DEVNULL,  # MAGMA prints advice at each call on a large matrix
             )
 
 
