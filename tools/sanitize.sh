@@ -16,6 +16,7 @@ rm -f "$logs"/share-*
 # Without torch's caching allocator every tensor is an allocation of its own, so that an overrun leaves it. Tests
 # marked `gpu` may capture a graph, which needs that allocator. Those of the vendors' routines run nothing of ours.
 export PYTORCH_NO_CUDA_MEMORY_CACHING=1
+export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1} # the processes already fill the cores
 if (($# == 0)); then
   set -- tests/kernels/test_{sizes,references,blocked,panel_sweep,product,tall_lu,cholesky_inverse}.py \
     tests/conformance/test_{spectra,tall}.py tests/drop_in/test_matmul.py \
