@@ -220,6 +220,15 @@ def test_training_is_timed_both_ways_beside_torch(monkeypatch, capsys):
     assert all(float(row[-1]) < 1e-4 for row in rows)
 
 
+def test_training_leaves_out_a_model_whose_package_is_missing(monkeypatch, capsys):
+    for name, workload in training.SMALL_MODELS.items():
+        monkeypatch.setitem(training.WORKLOADS, name, workload._replace(needs="an_absent_package"))
+    monkeypatch.setattr(sys, "argv", ["bench_training", "--only", "small"])
+    assert bench_training.main() == 0
+    notes = [f"{name} is left out: an_absent_package is not installed" for name in training.SMALL_MODELS]
+    assert capsys.readouterr().err.splitlines() == notes
+
+
 def test_the_timer_also_waits_for_a_peer(monkeypatch):
     clock, queued = [0.0], []
 

@@ -14,6 +14,7 @@ import torch
 from linalg_dispatch.cuda import compile_mode
 
 from .benchmark import training
+from .benchmark.programs.parts import is_missing
 
 PARTS = {"ops": training.SINGLE_OPS, "examples": training.EXAMPLES, "small": training.SMALL_MODELS}
 
@@ -31,9 +32,11 @@ def main() -> int:
     print(f"{'program':18}{'way':11}{'stock ms':>9}{'ours ms':>9}{'gain':>8}{'linalg':>8}{'difference':>12}")
     status = 0
     for name in PARTS[args.only] if args.only else training.WORKLOADS:
+        if is_missing(training.WORKLOADS[name].needs, name, lambda note: print(note, file=sys.stderr)):
+            continue
         try:
             race = training.race(name, device, args.batch)
-        except Exception:  # a missing library, say: the other rows are still worth having
+        except Exception:  # the other rows are still worth having
             traceback.print_exc(limit=-3)
             status = 1
             continue
