@@ -43,6 +43,7 @@ from .ops.singular_norms import cond, matrix_norm, matrix_rank, norm
 from .ops.solve import solve, solve_ex
 from .ops.svd import svd, svd_ex, svdvals, svdvals_ex
 from .ops.triangular import solve_triangular
+from .replaying.wrapper import replay
 from .version import VERSION as _VERSION
 
 __version__ = _VERSION
@@ -87,6 +88,7 @@ __all__ = [
     "pinv_ex",
     "polar",
     "qr",
+    "replay",
     "slogdet",
     "solve",
     "solve_ex",

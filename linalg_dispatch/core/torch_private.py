@@ -36,6 +36,7 @@ _transforms_active = find("_C._are_functorch_transforms_active", _NO_CALLS)
 transforms_active: Callable[[], bool] = _transforms_active or (lambda: True)
 _count_modes = find("_C._len_torch_dispatch_stack", _NO_CALLS)
 _dispatch_modes = _count_modes or (lambda: 1)
+_mode_at = find("_C._get_dispatch_stack_at", "replay and fuse record torch's ops in place of ours")
 _graph_task = find("_C._current_graph_task_id", "under accelerate(), a pin that declines a call raises nothing")
 _interpreters = find("_C._functorch.get_interpreter_stack", _NO_TRANSFORMS)
 _FUNCTIONALIZE = find("_C._functorch.TransformType.Functionalize", _NO_TRANSFORMS)
@@ -60,8 +61,16 @@ def grad_state() -> int:
 
 def ambient_state() -> tuple[bool, bool, bool, bool]:
     """Whether gradients are recorded, a dual level is open, torch.func runs, and a mode or a tracer looks on."""
-    watched = _dispatch_modes() > 0 or torch.jit.is_tracing() or _transforms_active is None
+    watched = (_dispatch_modes() > 0 and not is_recording()) or torch.jit.is_tracing() or _transforms_active is None
     return _grad_enabled(), _duals._current_level >= 0, transforms_active(), watched
+
+
+def is_recording() -> bool:
+    """Whether the only dispatch mode is our recorder, which takes a call of ours as one operator."""
+    return _dispatch_modes() == 1 and _mode_at is not None and hasattr(_mode_at(0), "takes_our_ops")
+
+
+count_dispatch_modes: Callable[[], int] = _count_modes or (lambda: 0)
 
 
 def is_transformed() -> bool:
@@ -145,7 +154,9 @@ ignores_lazy_bits: Callable[[], bool] = functools.partial(_is_off, _LAZY_KEYS[0]
 
 
 def with_lazy_bits(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Call it with those keys on. For use where `ignores_lazy_bits`."""
+    """Call it with those keys on."""
+    if not ignores_lazy_bits():
+        return function(*args, **kwargs)
     for key in _LAZY_KEYS:
         _set_off(key, False)
     try:
@@ -202,6 +213,9 @@ def _has_dense_keys(tensor: torch.Tensor) -> bool:
 
 # Whether the tensor's values lie, strided, at its data pointer, on the CPU or a CUDA device.
 is_dense = _has_dense_keys if _dispatch_keys and _DENSE_KEYS else torch_public.is_dense
+
+# Whether a subclass's `__torch_function__` would be called now. It is not within its own.
+overrides_are_on: Callable[[], bool] = find("_C._is_torch_function_enabled") or (lambda: True)
 
 # Whether a tensor may be a view.
 is_view: Callable[[torch.Tensor], bool] = find("Tensor._is_view") or (lambda tensor: True)

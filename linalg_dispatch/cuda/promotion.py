@@ -7,6 +7,8 @@ import contextlib
 import functools
 import math
 import time
+from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 import torch
@@ -40,7 +42,7 @@ class Tuned:
         if not self._has_failed:
             try:
                 # A graph would replay the reference kernel for ever, so a capture waits.
-                if self.is_compiled or is_capturing(self._device) or self._has_arrived():
+                if self.is_compiled or _must_wait(self._device) or self._has_arrived():
                     kernel = launch.load(self._program, self._device, self._gpu)
                     self.is_compiled = True
                     return kernel
@@ -51,8 +53,15 @@ class Tuned:
                     f"With {compile_mode.VARIABLE}=wait, kernels are compiled in this process",
                     topic="tuned kernel",
                 )
+            if (awaited := _awaited_by_a_graph.get()) is not None and not self._has_failed:
+                awaited.add(self)
         self.launches_without += 1
         return None
+
+    def is_settled(self) -> bool:
+        """Whether it has come, or never will. Asking counts as a launch that repeats."""
+        self._repeated_from = -math.inf
+        return self.for_a_launch() is not None or self._has_failed
 
     def _has_arrived(self) -> bool:
         now = time.monotonic()
@@ -68,11 +77,12 @@ class Tuned:
 
 
 known: dict[tuple[Program, torch.device, Gpu], Tuned] = {}
+_awaited_by_a_graph: ContextVar[set[Tuned] | None] = ContextVar("linalg_dispatch_awaited", default=None)
 
 
 def awaited(program: Program, device: torch.device, gpu: Gpu) -> Tuned | None:
     """None if a plan is to load the program now."""
-    if compile_mode.waits() or is_capturing(device):
+    if compile_mode.waits() or _must_wait(device):
         return None
     key = (program, device, gpu)
     tuned = known.get(key) or known.setdefault(key, Tuned(*key))
@@ -81,6 +91,27 @@ def awaited(program: Program, device: torch.device, gpu: Gpu) -> Tuned | None:
 
 def is_capturing(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.is_current_stream_capturing()
+
+
+def _must_wait(device: torch.device) -> bool:
+    return is_capturing(device) and _awaited_by_a_graph.get() is None
+
+
+@contextlib.contextmanager
+def without_waiting() -> Iterator[set[Tuned]]:
+    """For a capture that can be made again. It yields the set of the kernels that the graph does without."""
+    awaited: set[Tuned] = set()
+    token = _awaited_by_a_graph.set(awaited)
+    try:
+        yield awaited
+    finally:
+        _awaited_by_a_graph.reset(token)
+
+
+def have_arrived(awaited: set[Tuned]) -> bool:
+    """It never waits, and takes those that have out of the set."""
+    awaited -= {tuned for tuned in awaited if tuned.is_settled()}
+    return not awaited
 
 
 @functools.cache

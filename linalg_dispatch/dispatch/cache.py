@@ -19,18 +19,21 @@ MAX_ENTRIES_A_KEY = 16
 entries: dict[Hashable, tuple[tuple[Callable[..., bool], Any], ...]] = {}
 tables.on_reload(entries.clear)
 
+# Nothing is cached under a dispatch mode. A guard cannot tell our recorder from none, nor from the user's.
+_dispatch_modes = torch_private.count_dispatch_modes
+
 
 def find(key: Hashable, tensors: Tensors) -> Any:
     """What was remembered for tensors like these, or None."""
     for matches, value in entries.get(key, ()):
-        if matches(*tensors):
+        if matches(*tensors) and not _dispatch_modes():
             return value
     return None
 
 
 def remember(key: Hashable, tensors: Tensors, value: Any, any_batch: tuple[int, ...] = ()) -> None:
     """The tensors at the positions in `any_batch` will match whatever the size of their first dimension."""
-    if (guard := torch_private.guard_for(tensors, any_batch)) is None:
+    if _dispatch_modes() or (guard := torch_private.guard_for(tensors, any_batch)) is None:
         return
     if len(entries) >= MAX_KEYS:
         entries.clear()  # a miss costs tens of microseconds: less, over time, than tracking recency on every hit

@@ -13,7 +13,7 @@ from ..core import torch_private
 from ..core.op import DOUBTFUL, RECORDS, Op
 from ..core.problem import TORCH, Candidate, Problem
 from ..core.request import Plan, Request, Tensors
-from ..cuda import devices
+from ..cuda import deferral, devices
 from ..errors import BackendUnavailable, NoBackendError, warn_once, warn_the_caller
 from .scopes import Call, record, traces
 from .selection import candidates, governing, noted, torch_can_stand_in, veto
@@ -106,6 +106,8 @@ class Resizer:
 
 def judge(record: Op, info: torch.Tensor, error_prefix: str) -> None:
     """Raise for a matrix that failed, and warn of one that is in doubt."""
+    if deferral.defers(info):
+        return
     info = info.cpu()  # a copy and a wait, where torch would launch a reduction
     if record.caution and (doubted := info == DOUBTFUL).any():
         _raise_on_failure(record, info.clamp(min=0), error_prefix)
@@ -201,11 +203,11 @@ def _checked(
 ) -> Plan:
     """Raise for a failed matrix. A waiting plan knows only that one failed, so the full plan then runs to say which."""
     full_plan, op = None if waiting else make_full_plan(), RECORDS[problem.op]
-    info_at = op.info_at
+    info_at, collector = op.info_at, deferral.collector.get
     assert info_at is not None
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
-        outputs = waiting(operands, out) if waiting else None
+        outputs = waiting(operands, out) if waiting and collector() is None else None
         if outputs is None:
             outputs = (full_plan or make_full_plan())(operands, None)
             judge(op, outputs[info_at], error_prefix)

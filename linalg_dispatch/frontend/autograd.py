@@ -15,7 +15,7 @@ from ..core.op import RECORDS, Batch, Op
 from ..core.problem import Candidate
 from ..core.request import Options, Request, Tensors, layout_of
 from ..errors import NoBackendError
-from . import ahead, routing
+from . import ahead, routing, subclasses
 from .batching import Batching
 from .forward_call import ForwardCall
 from .routing import WATCHED, Route
@@ -61,7 +61,7 @@ class _Opaque:
 def route(job: Job, operands: Tensors, watched: bool) -> Route:
     """For a call that may need a derivative. `watched` says that a dispatch mode is on."""
     op, record = job.op, RECORDS[job.op]
-    if any(type(t) not in routing.SERVED_TYPES or t.device != operands[0].device for t in operands):
+    if any(not subclasses.is_served(t) or t.device != operands[0].device for t in operands):
         return routing.to_torch(op, routing.NOT_DENSE)
     request = routing.describe(op, operands, job.options)
     if isinstance(request, str):

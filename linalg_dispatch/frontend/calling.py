@@ -16,7 +16,7 @@ from ..core.stock import stock
 from ..cuda import compile_mode
 from ..dispatch import cache, planning
 from ..dispatch.scopes import pinned
-from . import autograd, compiling, half, routing, sharded, standing_in
+from . import autograd, compiling, half, routing, sharded, standing_in, subclasses
 from .routing import Route
 
 _Arguments = ParamSpec("_Arguments")
@@ -108,6 +108,9 @@ def dispatch(
         if name := RECORDS[op].refused_option(options):
             return _hand_back(op, operands, options, out, error_prefix, f"this value of {name} is not served")
         found = detour(operands, out) if detour else None
+        if subclasses.any_overrides(operands):
+            again = functools.partial(dispatch, op, options=options, error_prefix=error_prefix, detour=detour)
+            found = (out is None and subclasses.tagging(operands, again)) or routing.NOT_DENSE
         if _is_widened(op, operands):
             found = functools.partial(_in_float32, op, options, error_prefix)
         found = found or _choose_route(op, operands, options, out, error_prefix, pin)
@@ -193,7 +196,7 @@ def _choose_route(
         return routing.to_torch(op, routing.WATCHED)
     if not (out is None or isinstance(out, (tuple, list))):
         return routing.to_torch(op, "this `out` is not served")
-    if type(operands[0]) not in routing.SERVED_TYPES:
+    if not subclasses.is_served(operands[0]):
         is_sharded = out is None and sharded.are_dtensors(operands)
         if is_sharded and not isinstance(routing.describe(op, operands, options), str):
             return functools.partial(sharded.run, apply, op, options, error_prefix)

@@ -57,7 +57,7 @@ def _are_served(operands: Tensors) -> bool:
 
 def _is_subclass(operand: Tensor) -> bool:
     if torch.compiler.is_dynamo_compiling():
-        return type(operand) not in routing.SERVED_TYPES
+        return type(operand) not in (Tensor, torch.nn.Parameter)
     return hasattr(operand, "__tensor_flatten__")  # the other tracers pass stand-ins, of subclasses of their own
 
 

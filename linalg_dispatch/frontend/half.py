@@ -15,7 +15,7 @@ from torch import Tensor
 from ..core import torch_private
 from ..core.request import HALF_NAMES
 from ..dispatch import scopes
-from . import out_argument, routing
+from . import out_argument, subclasses
 
 
 def is_half(argument: Any) -> bool:
@@ -42,7 +42,7 @@ def is_widened(operands: Sequence[Any]) -> bool:
 def widen(argument: Any) -> Any:
     if not is_half(argument):
         return argument
-    if torch.compiler.is_compiling() or type(argument) not in routing.SERVED_TYPES or 0 not in argument.stride():
+    if torch.compiler.is_compiling() or not subclasses.is_served(argument) or 0 not in argument.stride():
         return argument.float()
     if (argument.requires_grad and torch.is_grad_enabled()) or torch_private.is_transformed():
         return argument.float()  # each copy has a derivative of its own

@@ -15,12 +15,11 @@ from ..cuda import devices
 from ..dispatch import cache, planning, selection
 from ..dispatch.scopes import Call, nested, pinned, record, traces
 from ..errors import NoBackendError
-from . import out_argument
+from . import out_argument, subclasses
 
 Route = Callable[[Tensors, Tensors | None], Tensors | None]  # None: the caller is to hand its arguments to torch
 
-SERVED_TYPES = (torch.Tensor, torch.nn.Parameter)
-NOT_DENSE = "the operands are not dense tensors of torch's own class on one device"
+NOT_DENSE = "the operands are not dense tensors on one device, or their class overrides torch's functions"
 WATCHED = "a dispatch mode or a tracer expects torch's own ops"
 
 
@@ -72,6 +71,8 @@ def route(
     key = (op, options, error_prefix, pin, operands[0].shape[-2:])
     if out is None and (resize := cache.find(key, operands)) and (plan := resize(operands)):
         return plan
+    if out is None and subclasses.any_overrides(operands):  # this far down, an override has had its turn
+        return lambda operands, _: run(op, subclasses.plain(operands), options, error_prefix)
     request = (
         describe(op, operands, options) if are_dense(operands if out is None else (*operands, *out)) else NOT_DENSE
     )
@@ -82,6 +83,8 @@ def route(
         return to_torch(op, selection.noted("the tensors are not on an NVIDIA GPU under Linux", pin, op), request)
     if reason := why_hand_back(request, device, pin):
         return to_torch(op, reason, request)
+    if torch_private.is_recording():
+        return _recorded(op, options, error_prefix) if out is None else to_torch(op, WATCHED, request)
     if out is None:
         if resizer := planning.make_resizer(request, device, pin, error_prefix):
             cache.remember(key, operands, resizer, resizer.batched)
@@ -90,6 +93,21 @@ def route(
     if len(out) == len(request.outputs) - bool(error_prefix):  # a form that raises has no `info`
         found = out_argument.route(request, out, lambda fitted: planning.make_plan(fitted, device, pin, error_prefix))
     return found or to_torch(op, "this `out` is not served", request)
+
+
+def _recorded(op: str, options: Options, error_prefix: str) -> Route:
+    """As the operator that compiling.py defines, so that a recording has the call whole."""
+    operator = torch.ops.linalg_dispatch.run_checked if error_prefix else torch.ops.linalg_dispatch.run
+    words, info_at = " ".join(map(str, options)), RECORDS[op].info_at
+
+    def call(operands: Tensors, out: Tensors | None) -> Tensors:
+        with torch_private.beneath_autograd():
+            outputs = operator([*operands], op, words, error_prefix)
+        if error_prefix and info_at is not None:
+            outputs.insert(info_at, None)
+        return tuple(outputs)
+
+    return call
 
 
 def why_hand_back(request: Request, device: torch.device, pin: Candidate | None, watched: bool = False) -> str | None:
@@ -105,10 +123,10 @@ def why_hand_back(request: Request, device: torch.device, pin: Candidate | None,
 
 
 def are_dense(tensors: Tensors) -> bool:
-    """Whether all are dense, of no subclass, and on one device."""
+    """Whether all are served, dense and on one device."""
     device = tensors[0].device
     for tensor in tensors:
-        if type(tensor) not in SERVED_TYPES or tensor.device != device or not torch_private.is_dense(tensor):
+        if not subclasses.is_served(tensor) or tensor.device != device or not torch_private.is_dense(tensor):
             return False
     return True
 

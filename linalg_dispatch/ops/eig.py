@@ -108,7 +108,7 @@ def eigvals_ex(input: Tensor, *, check_errors: bool = False) -> EigvalsEx:
 
 def _error_prefix(a: Any, name: str) -> str:
     """Nothing can raise while a graph is being captured."""
-    return "" if isinstance(a, Tensor) and parts.is_capturing(a) else name
+    return "" if isinstance(a, Tensor) and parts.goes_unchecked(a) else name
 
 
 def _call(op: str, a: Tensor, out: Any, name: str) -> Tensors | None:

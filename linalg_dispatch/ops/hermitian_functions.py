@@ -14,7 +14,7 @@ from ..core import torch_private
 from ..core.op import Aten, Decomposition, Derivative, Op, Option, Output, Shapes, register
 from ..core.request import Request, Tensors, row_major
 from ..core.stock import stock
-from ..frontend import displaced, routing
+from ..frontend import displaced, routing, subclasses
 from ..frontend.calling import apply, dispatch, or_else
 from ..frontend.forward_call import ForwardCall
 from . import hermitian_steps, parts, spectral, work_space
@@ -76,7 +76,7 @@ def matrix_powerh(A: Tensor, p: float) -> Tensor:
 
 
 def _needs_no_more_than_values(a: Tensor) -> bool:
-    is_valid = type(a) in routing.SERVED_TYPES and spectral.is_matrix(a) and a.shape[-2] == a.shape[-1]
+    is_valid = subclasses.is_served(a) and spectral.is_matrix(a) and a.shape[-2] == a.shape[-1]
     return is_valid and not spectral.is_recorded(a) and not torch_private.is_transformed()
 
 

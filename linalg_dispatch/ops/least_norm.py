@@ -13,6 +13,7 @@ from ..core.op import Batch, Decomposition, Op, Option, Output, Role, Shapes, re
 from ..core.request import Layout, Request, Tensors, row_major
 from ..core.shapes import broadcast, is_vector
 from ..core.tolerances import above_cutoff
+from ..cuda.deferral import any_of
 from ..frontend import routing
 from . import lstsq_derivatives, parts, work_space
 from .parts import INFO, MATRIX, RIGHT_HAND_SIDE
@@ -38,8 +39,8 @@ def results(outputs: Tensors, a: Tensor, driver: str) -> Tensors:
     x, residuals, rank, values = outputs[:4]
     if driver == "gelsy":
         return x, residuals.new_empty(0), rank, values.new_empty(0)
-    can_read = not (torch.compiler.is_compiling() or torch_private.transforms_active() or parts.is_capturing(a))
-    if can_read and type(rank) is Tensor and residuals.numel() and rank.min() < a.shape[-1]:
+    can_read = not (torch.compiler.is_compiling() or torch_private.transforms_active() or parts.goes_unchecked(a))
+    if can_read and type(rank) is Tensor and residuals.numel() and any_of(rank < a.shape[-1]):
         residuals = residuals.new_empty(0)
     return x, residuals, rank, values
 

@@ -84,14 +84,14 @@ def _solve(
         return decline("lstsq", 'off a GPU, only the driver "gels" is served', a, b)
     driver = driver.lower() if isinstance(driver, str) else driver
     if driver is None or driver == "gels":
-        if (outputs := run("lstsq", (a, b), (), "" if parts.is_capturing(a) else "torch.linalg.lstsq")) is None:
+        if (outputs := run("lstsq", (a, b), (), "" if parts.goes_unchecked(a) else "torch.linalg.lstsq")) is None:
             return None
         solution, residuals = outputs[:2]
         return solution, residuals, empty_beside(solution, torch.int64), empty_beside(solution, residuals.dtype)
     if driver not in least_norm.DRIVERS or not spectral.is_matrix(a):
         return decline("lstsq", "this driver or matrix is not served", a, b)
     options = (least_norm.cutoff(a, rcond, driver),)
-    outputs = run("least_norm", (a, b), options, "" if parts.is_capturing(a) else spectral.SVD)
+    outputs = run("least_norm", (a, b), options, "" if parts.goes_unchecked(a) else spectral.SVD)
     return outputs and least_norm.results(outputs, a, driver)
 
 

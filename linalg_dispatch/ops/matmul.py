@@ -18,7 +18,7 @@ from ..core.request import DTYPE_NAMES, Layout, Tensors
 from ..core.stock import stock
 from ..dispatch.scopes import pinned
 from ..dispatch.selection import governing
-from ..frontend import displaced, routing
+from ..frontend import displaced, routing, subclasses
 from ..frontend.calling import dispatch, or_else
 from ..frontend.forward_call import ForwardCall
 from ..frontend.routing import Route
@@ -54,7 +54,7 @@ def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor
 def _detour(operands: Tensors, out: Any) -> Route | str | None:
     """Why the call is torch's, or how it becomes a product of matrices."""
     a, b = operands
-    if not (type(a) in routing.SERVED_TYPES and type(b) in routing.SERVED_TYPES):
+    if not (subclasses.is_served(a) and subclasses.is_served(b)):
         return routing.NOT_DENSE
     if a.is_nested or b.is_nested or torch.is_autocast_enabled("cuda" if a.is_cuda else "cpu"):
         return _NOT_SMALL

@@ -12,7 +12,7 @@ from ..core import torch_private
 from ..core.op import KEEP_FACTORS, Batch, Operand, Option, Output, Role, Shapes
 from ..core.request import Layout, Tensors, column_major, row_major
 from ..core.shapes import Shape, broadcast, is_vector
-from ..cuda import devices
+from ..cuda import deferral, devices
 
 return_types: Any = torch.return_types  # for constructing the classes that results.py describes
 
@@ -86,6 +86,11 @@ def is_capturing(a: Tensor) -> bool:
     return a.is_cuda and not torch.compiler.is_compiling() and torch.cuda.is_current_stream_capturing()
 
 
+def goes_unchecked(a: Tensor) -> bool:
+    """Whether a call is in a graph of the user's, in which nothing can wait or raise. See cuda/deferral.py."""
+    return is_capturing(a) and not deferral.can_check(a)
+
+
 def always(*args: Any, **kwargs: Any) -> bool:
     """For one of an operator's `callers` that refuses half precision whatever its other arguments."""
     return True
@@ -97,6 +102,6 @@ def first(outputs: Tensors | None) -> Tensor | None:
 
 def checked(outputs: Tensors | None, check_errors: bool, name: str) -> Tensors | None:
     """For an aten `_ex` operator, whose last output is `info`. torch's raising forms check that themselves."""
-    if check_errors and outputs is not None:
+    if check_errors and outputs is not None and not deferral.defers(outputs[-1]):
         torch_private.check_info(outputs[-1], name)
     return outputs

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..core.stock import stock
 from ..core.tolerances import Tolerance, above_cutoff, are_tolerances
-from ..frontend import half, routing
+from ..frontend import half, subclasses
 from ..frontend.calling import or_else
 from . import parts, spectral
 from .eigh import eigvalsh
@@ -163,4 +163,4 @@ def _reads_singular_values(order: Any) -> bool:
 
 
 def _is_served(a: Any, out: Any) -> bool:
-    return out is None and type(a) in routing.SERVED_TYPES and spectral.is_matrix(a) and parts.is_on_gpu(a)
+    return out is None and subclasses.is_served(a) and spectral.is_matrix(a) and parts.is_on_gpu(a)

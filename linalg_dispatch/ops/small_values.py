@@ -15,6 +15,7 @@ from torch import Tensor
 from ..backends.routines import chunks
 from ..core.request import DTYPE_NAMES, Tensors
 from ..core.stock import stock
+from ..cuda import deferral
 from ..frontend.routing import run_step
 from . import parts, spectral, work_space
 
@@ -28,7 +29,9 @@ def resolve(op: str, a: Tensor, results: Tensors) -> Tensors:
     """Mends the results of `svd` or `svdvals` for the stack `a`. It waits for the device, so a graph goes without."""
     values = results[op == "svd"]
     least = values[:, :1] * _RESOLVED[values.dtype]
-    if parts.is_capturing(a) or not (places := (values[:, -1:] < least).nonzero()[:, 0]).numel():
+    if parts.goes_unchecked(a) or deferral.defers(unresolved := values[:, -1:] < least):
+        return results
+    if not (places := unresolved.nonzero()[:, 0]).numel():
         return results
     places = places[_independent_columns(a[places]) > (values >= least).sum(-1)[places]]
     wide = torch.promote_types(a.dtype, torch.float64)

@@ -11,6 +11,7 @@ from torch import Tensor
 from ..backends.routines import scaling
 from ..core import torch_private
 from ..core.request import DTYPE_NAMES, Layout, Options, Tensors, row_major
+from ..cuda.deferral import any_of
 from ..frontend import routing
 from ..frontend.calling import dispatch, dispatch_ex
 from . import parts
@@ -33,7 +34,7 @@ def error_prefix(a: Any, name: str) -> str:
         return name
     largest_quiet = 1 if name == EIGH else _LARGEST_QUIET_SVD if parts.is_on_gpu(a) else 0
     rows, n = a.shape[-2:]
-    return "" if (rows <= largest_quiet and n <= largest_quiet) or parts.is_capturing(a) else name
+    return "" if (rows <= largest_quiet and n <= largest_quiet) or parts.goes_unchecked(a) else name
 
 
 def call(op: str, a: Tensor, options: Options, out: Any, name: str) -> Tensors | None:
@@ -56,7 +57,7 @@ def in_aten(op: str, a: Tensor, options: Options, name: str) -> Tensors | None:
 
 def unless_failed(outputs: Tensors | None, name: str) -> Tensors | None:
     """For the aten operator of an op that gives NaN for a failure. Where torch would raise, it then gets the call."""
-    return None if outputs and error_prefix(outputs[0], name) and outputs[0][..., 0, 0].isnan().any() else outputs
+    return None if outputs and error_prefix(outputs[0], name) and any_of(outputs[0][..., 0, 0].isnan()) else outputs
 
 
 def is_recorded(a: Any) -> bool:
@@ -89,11 +90,11 @@ def require_no_phase(turn: Tensor, what: str) -> None:
     """
     if not turn.is_complex() or type(turn) is not Tensor or not torch_private.is_dense(turn):
         return
-    if torch.compiler.is_compiling() or parts.is_capturing(turn):
+    if torch.compiler.is_compiling() or parts.goes_unchecked(turn):
         return
     turn = turn.detach()
     dependence, size = turn.diagonal(0, -2, -1).imag.abs().amax(-1), turn.abs().amax((-2, -1))
-    if (dependence > _PHASE_TOLERANCE * (1 + size)).any():
+    if any_of(dependence > _PHASE_TOLERANCE * (1 + size)):
         raise RuntimeError(
             f"The {what} in the complex case are specified up to multiplication by e^{{i phi}}. "
             "The specified loss function depends on this phase term, so it is ill-defined."

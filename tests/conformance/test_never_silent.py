@@ -11,6 +11,7 @@ import linalg_dispatch as ld
 from linalg_dispatch import errors
 from linalg_dispatch.cuda import launch
 from linalg_dispatch.dispatch import cache
+from linalg_dispatch.frontend.acceleration import Acceleration
 from tests.conformance.harness import assert_same_bits, sample
 from tests.drop_in.cases import as_tuple
 from tests.oracle import check, run
@@ -90,15 +91,52 @@ class Tagged(torch.Tensor):
     pass
 
 
+class Silent(torch.Tensor):
+    __torch_function__ = torch.nn.Parameter.__torch_function__
+
+
+class Overriding(torch.Tensor):
+    @classmethod
+    def __torch_function__(cls, function, types, args=(), kwargs=None):
+        return super().__torch_function__(function, types, args, kwargs)
+
+
 @each_op
-def test_tensor_subclasses_go_to_torch(op, device):
+@pytest.mark.parametrize(("kind", "returned"), [(Tagged, Tagged), (Silent, torch.Tensor)])
+def test_subclasses_with_plain_storage_are_served(op, kind, returned, device):
+    operands = sample(op, device)
+    with ld.trace() as usual:
+        expected = run(op, operands)
+    for _ in range(2):
+        with ld.trace() as calls:
+            result = run(op, [operand.as_subclass(kind) for operand in operands])
+        assert calls == usual
+        assert type(result[0]) is returned
+        assert_same_bits([each.as_subclass(torch.Tensor) for each in result], expected)
+
+
+@each_op
+def test_a_subclass_that_overrides_torchs_functions_gets_them(op, device):
     operands = sample(op, device)
     run(op, operands)
     with ld.trace() as calls:
-        result = run(op, [operand.as_subclass(Tagged) for operand in operands])
+        result = run(op, [operand.as_subclass(Overriding) for operand in operands])
     assert [call.backend for call in calls] == ["torch"]
-    assert type(result[0]) is Tagged
+    assert type(result[0]) is Overriding
     assert_is_torchs(op, operands, result)
+
+
+@pytest.mark.parametrize("kind", [Tagged, Silent, Overriding])
+def test_accelerate_serves_any_subclass_with_plain_storage_in_both_passes(kind, device):
+    (a,) = sample("inv", device)
+    with Acceleration(device.type), ld.trace() as usual:
+        (expected,) = torch.autograd.grad(torch.linalg.solve(a.requires_grad_(), a.mT).sum(), a)
+    b = a.detach().as_subclass(kind).requires_grad_()
+    with Acceleration(device.type), ld.trace() as calls:
+        (found,) = torch.autograd.grad((result := torch.linalg.solve(b, b.mT)).sum(), b)
+    assert calls == usual
+    assert type(result) is (torch.Tensor if kind is Silent else kind)
+    assert torch.equal(found, expected)
 
 
 @pytest.mark.parametrize("op", ON_OUR_KERNELS)

@@ -14,9 +14,10 @@ from unittest import mock
 import torch
 
 from linalg_dispatch.core import torch_private
-from linalg_dispatch.cuda import devices, gemm, launch
+from linalg_dispatch.cuda import devices, gemm, graphs, launch
 from linalg_dispatch.cuda.libraries import ADJOINT
 from linalg_dispatch.dispatch import cache
+from linalg_dispatch.frontend.acceleration import Acceleration
 
 H100 = devices.gpu_named("H100")
 
@@ -115,6 +116,21 @@ def _subtraction(c, a, b, device):
     return run
 
 
+class _Graph:
+    """Stands in for a CUDA graph: each launch does the work anew."""
+
+    bytes = 0
+
+    def __init__(self, work, device, generators):
+        self._work, self.launches = work, 0
+        self.result = mock.Mock(**{"guards.count": 0})
+
+    def launch(self):
+        with torch.inference_mode(False), torch.no_grad(), torch.autocast("cpu", enabled=False), Acceleration("cpu"):
+            self.result = self._work()
+        return self.result
+
+
 @contextlib.contextmanager
 def emulated_gpu(gpu=H100):
     """Inside, the CPU passes for that GPU, and backend `custom` runs on the emulator."""
@@ -123,6 +139,7 @@ def emulated_gpu(gpu=H100):
         mock.patch.object(launch, "load", EmulatedKernel),
         mock.patch.object(gemm, "subtraction", _subtraction),
         mock.patch.object(launch, "wait"),
+        mock.patch.object(graphs, "Graph", _Graph),
         mock.patch.object(torch_private, "allocator_for", return_value=_poisoned),
     ):
         cache.entries.clear()

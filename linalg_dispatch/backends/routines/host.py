@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import torch
 from torch import Tensor
 
 from ...core.request import Tensors
-
-
-def can_wait(a: Tensor) -> bool:
-    return not (a.is_cuda and torch.cuda.is_current_stream_capturing())
+from ...cuda.deferral import any_of
 
 
 def redo_on_the_host(is_suspect: Tensor, function: Callable[[Tensor], Tensors], a: Tensor, results: Tensors) -> None:
     """Replace some matrices' results by LAPACK's, which for small ones beats a loop on the device. It waits."""
-    if is_suspect.any():
+    if any_of(is_suspect):
         for result, right in zip(results, function(a[is_suspect].cpu()), strict=True):
             if result.numel():
                 result[is_suspect] = right.to(result.device)

@@ -11,9 +11,10 @@ from ...core.op import RECORDS
 from ...core.problem import Problem
 from ...core.request import Plan, Request, Tensors
 from ...core.stock import stock
+from ...cuda.deferral import can_check
 from ..base import Target, WaitingPlan
 from ..routines import plans, results, scaling
-from ..routines.host import can_wait, redo_on_the_host
+from ..routines.host import redo_on_the_host
 from ..routines.stock_routines import StockRoutines
 from ..vendor import limits, torch_routes
 from .repair import Repair, StockCall, as_it_is
@@ -28,7 +29,7 @@ class _AroundCublas(StockRoutines):
     def getrf(self, a: Tensor, pivots: Tensor | None, info: Tensor) -> None:
         with scaling.for_pivoting_by_squares(a):
             lu, swaps, status = found = stock.lu_factor_ex(a, pivot=pivots is not None)
-            if self._finishes and pivots is not None and can_wait(a):
+            if self._finishes and pivots is not None and can_check(a):
                 redo_on_the_host(status > 0, stock.lu_factor_ex, a, found)
             elif self._finishes and pivots is not None:
                 lu.masked_fill_((status > 0).view(-1, 1, 1), math.nan)

@@ -15,9 +15,10 @@ from torch import Tensor
 from ...core.problem import Problem
 from ...core.request import Plan, Request, Tensors
 from ...core.stock import stock
+from ...cuda.deferral import can_check
 from ..base import Target, WaitingPlan
 from ..routines import plans, rank, scaling
-from ..routines.host import can_wait, redo_on_the_host
+from ..routines.host import redo_on_the_host
 from ..routines.stock_routines import StockRoutines
 from ..vendor import limits
 from .repair import Repair, StockCall, as_it_is
@@ -27,7 +28,7 @@ class _AroundCublas(StockRoutines):
     def geqrf(self, a: Tensor, tau: Tensor) -> None:
         scale = scaling.for_squaring(a)
         packed, found_tau = found = stock.geqrf(a.mul_(scale))
-        if can_wait(a):
+        if can_check(a):
             redo_on_the_host(_has_underflowed(packed), stock.geqrf, a, found)
         tau.copy_(found_tau)
         scaling.scale_upper_triangle(a.copy_(packed), scale.reciprocal_())
@@ -49,7 +50,7 @@ def _qr(request: Request, target: Target, call: StockCall) -> Plan:
     def scaled(operands: Tensors, out: Tensors | None) -> Tensors:
         scale = scaling.for_squaring(operands[0])
         q, r = call(a := operands[0] * scale)
-        if is_checked and can_wait(a):
+        if is_checked and can_check(a):
             redo_on_the_host(_has_underflowed(r), call, a, (q, r))
         return q, r.mul_(scale.reciprocal_())
 
