@@ -48,6 +48,8 @@ class Problem(NamedTuple):
 
     @classmethod
     def of(cls, op: str, batch: int, n: int, rows: int, dtype: str, nrhs: int, options: dict[str, Any]) -> Problem:
+        if cls._field_defaults.keys() >= options.keys():
+            return cls(op, batch, n, rows, dtype, nrhs, **options)
         fields = {name: value for name, value in options.items() if name in cls._fields}
         others = tuple([(name, value) for name, value in options.items() if name not in fields])
         return cls(op, batch, n, rows, dtype, nrhs, others=others, **fields)
@@ -60,9 +62,9 @@ class Problem(NamedTuple):
         """One that `as_ranked` has dropped has its default."""
         return getattr(self, name) if name in self._fields else (DEFAULTS.get(self.op, {}) | dict(self.others))[name]
 
-    def at_batch(self, batch: int) -> Problem:
-        """With a batch of 0, it is the key for all that does not depend on the batch."""
-        return self._replace(batch=batch)
+    def at_batch(self, batch: int, nrhs: int | None = None) -> Problem:
+        """With a batch of 0, it is the key for all that does not depend on the batch. `_replace` takes 2 us more."""
+        return tuple.__new__(Problem, (self[0], batch, *self[2:5], self.nrhs if nrhs is None else nrhs, *self[6:]))
 
     def as_ranked(self) -> Problem:
         """As tables see it: with the defaults of the fields that they do not rank by."""

@@ -43,8 +43,11 @@ class Entry(NamedTuple):
 
 def folder() -> Path:
     if chosen := os.environ.get("LINALG_DISPATCH_CACHE"):
-        return Path(os.path.expanduser(chosen))
-    return Path(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or "~/.cache"), "linalg_dispatch", "kernels")
+        return _path(os.path.expanduser(chosen))
+    return _path(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or "~/.cache"), "linalg_dispatch", "kernels")
+
+
+_path = functools.cache(Path)
 
 
 def side_files(place: Path, name: str) -> tuple[Path, Path]:
@@ -62,8 +65,13 @@ def open_side_file(place: Path, name: str) -> int:
 
 
 def path_of(program: Program, capability: tuple[int, int]) -> Path:
+    return folder() / name_of(program, capability)
+
+
+def name_of(program: Program, capability: tuple[int, int]) -> str:
     """It raises without an NVRTC that is fit for the GPU, so what an unfit one compiled is never read either."""
-    return folder() / _name_of(program, capability, nvrtc_choice.for_gpu(capability).version)
+    recipe = program.digest() + _recipe(capability, nvrtc_choice.for_gpu(capability).version)
+    return f"{program.name}-{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.cubin"
 
 
 def cubin_of(program: Program, capability: tuple[int, int]) -> bytes:
@@ -130,9 +138,8 @@ def _compile(program: Program, capability: tuple[int, int]) -> bytes:
 
 
 @functools.cache
-def _name_of(program: Program, capability: tuple[int, int], compiler: Version) -> str:
-    recipe = repr((program.digest(), nvrtc.OPTIONS, capability, f"NVRTC {compiler}"))
-    return f"{program.name}-{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.cubin"
+def _recipe(capability: tuple[int, int], compiler: Version) -> str:
+    return repr((nvrtc.OPTIONS, capability, f"NVRTC {compiler}"))
 
 
 def sealed(cubin: bytes) -> bytes:

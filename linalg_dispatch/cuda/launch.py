@@ -44,7 +44,9 @@ class Kernel:
         self._function = _load_function(program, device.index, gpu)
         self._current_stream, self._launch_kernel = torch_private.raw_stream_getter(), driver.library().cuLaunchKernelEx
 
-    def launcher(self, grid: tuple[int, int], threads: int, shared_bytes: int, pointers: int, rest: bytes) -> Launch:
+    def launcher(
+        self, grid: tuple[int, int], block: tuple[int, int], shared_bytes: int, pointers: int, rest: bytes
+    ) -> Launch:
         """A function that launches with that geometry, given the pointers that precede `rest` in the argument."""
         index, function, attributes, launch_again = self._index, self._function, self._attributes, self._launch_again
         current_stream, launch_kernel, pack = self._current_stream, self._launch_kernel, pointer_packer(pointers)
@@ -53,7 +55,7 @@ class Kernel:
         def launch(*addresses: int) -> None:
             stream = current_stream(index)
             if (config := configs.get(stream)) is None:
-                config = configs[stream] = _pack_config(*grid, 1, threads, 1, 1, shared_bytes, stream, *attributes)
+                config = configs[stream] = _pack_config(*grid, 1, *block, 1, shared_bytes, stream, *attributes)
             parameters = byref(c_char_p(pack(*addresses) + rest))
             if launch_kernel(config, function, parameters, None):
                 launch_again(config, parameters)

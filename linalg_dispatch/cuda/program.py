@@ -18,7 +18,7 @@ class Program(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.source.stem
+        return _stem(self.source)
 
     @property
     def main_file(self) -> str:
@@ -27,19 +27,33 @@ class Program(NamedTuple):
 
     def files(self) -> dict[str, str]:
         """The text of the source and of all that it may include, by the name under which it is included."""
+        return {**_texts(self.source.parents[1], self.main_file), "config.h": self._config()}
+
+    def digest(self) -> str:
+        """Of the `files`. Every new size needs one, so the sources are hashed once."""
+        return hashlib.sha256(_sources_digest(self.source) + self._config().encode()).hexdigest()
+
+    def _config(self) -> str:
         constants = "".join(
-            f"constexpr {'bool' if isinstance(value, bool) else 'int'} {name} = {int(value)};\n"
-            for name, value in self.constants
+            [
+                f"constexpr {'bool' if type(value) is bool else 'int'} {name} = {value:d};\n"
+                for name, value in self.constants
+            ]
         )
         if self.settings:
             constants += f"struct Settings {{ int {', '.join(self.settings)}; }};\n"
-        config = f"#pragma once\nnamespace config {{\nusing Scalar = {_SCALARS[self.dtype]};\n{constants}}}\n"
-        return {**_texts(self.source.parents[1], self.main_file), "config.h": config}
+        return f"#pragma once\nnamespace config {{\nusing Scalar = {_SCALARS[self.dtype]};\n{constants}}}\n"
 
-    def digest(self) -> str:
-        return hashlib.sha256(
-            "\0".join(part for file in sorted(self.files().items()) for part in file).encode()
-        ).hexdigest()
+
+@functools.cache
+def _sources_digest(source: Path) -> bytes:
+    texts = _texts(source.parents[1], f"{source.parent.name}/{source.name}")
+    return hashlib.sha256("\0".join(part for file in sorted(texts.items()) for part in file).encode()).digest()
+
+
+@functools.cache
+def _stem(source: Path) -> str:
+    return source.stem
 
 
 @functools.cache

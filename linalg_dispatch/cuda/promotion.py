@@ -6,6 +6,7 @@ import atexit
 import contextlib
 import functools
 import math
+import os
 import time
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -30,8 +31,9 @@ class Tuned:
 
     def __init__(self, program: Program, device: torch.device, gpu: Gpu) -> None:
         self._program, self._device, self._gpu = program, device, gpu
-        self.path = cache.path_of(program, gpu.capability)
-        self.is_compiled = cache.read(self.path) is not None
+        self.folder, self.name = cache.folder(), cache.name_of(program, gpu.capability)
+        is_there = os.access(f"{self.folder}/{self.name}", os.F_OK)  # the quickest way to learn that it is not
+        self.is_compiled = is_there and cache.read(self.folder / self.name) is not None
         self.launches_without = 0  # that a reference kernel has served
         self._repeated_from = -math.inf if not self.is_compiled and self._was_met_before() else math.inf
         self._next_glance = 0.0
@@ -73,7 +75,7 @@ class Tuned:
         return background.has_compiled(self._program, self._gpu.capability)
 
     def _was_met_before(self) -> bool:
-        return self.path.name in _met_before(self.path.parent)
+        return self.name in _met_before(self.folder)
 
 
 known: dict[tuple[Program, torch.device, Gpu], Tuned] = {}
@@ -126,7 +128,9 @@ def _met_before(folder: Path) -> frozenset[str]:
 @atexit.register
 def _leave_word() -> None:
     """List for later runs the kernels that this one did without. The list starts afresh when it is long."""
-    paths = {tuned.path for tuned in list(known.values()) if tuned.launches_without and not tuned.is_compiled}
+    paths = {
+        tuned.folder / tuned.name for tuned in list(known.values()) if tuned.launches_without and not tuned.is_compiled
+    }
     for folder in {path.parent for path in paths}:
         names = {path.name for path in paths if path.parent == folder} - _met_before(folder)
         with (

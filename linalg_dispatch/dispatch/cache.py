@@ -31,10 +31,23 @@ def find(key: Hashable, tensors: Tensors) -> Any:
     return None
 
 
+def has_met(key: Hashable) -> bool:
+    """Whether this was asked before."""
+    if key in entries:
+        return True
+    _make_room()
+    entries.setdefault(key, ())
+    return False
+
+
 def remember(key: Hashable, tensors: Tensors, value: Any, any_batch: tuple[int, ...] = ()) -> None:
     """The tensors at the positions in `any_batch` will match whatever the size of their first dimension."""
     if _dispatch_modes() or (guard := torch_private.guard_for(tensors, any_batch)) is None:
         return
+    _make_room()
+    entries[key] = ((guard, value), *entries.get(key, ())[: MAX_ENTRIES_A_KEY - 1])
+
+
+def _make_room() -> None:
     if len(entries) >= MAX_KEYS:
         entries.clear()  # a miss costs tens of microseconds: less, over time, than tracking recency on every hit
-    entries[key] = ((guard, value), *entries.get(key, ())[: MAX_ENTRIES_A_KEY - 1])

@@ -86,9 +86,12 @@ def route(
     if torch_private.is_recording():
         return _recorded(op, options, error_prefix) if out is None else to_torch(op, WATCHED, request)
     if out is None:
-        if resizer := planning.make_resizer(request, device, pin, error_prefix):
+        # A resizer pays only once the matrices have come in a batch of another size.
+        if cache.has_met(key) and (resizer := planning.make_resizer(request, device, pin, error_prefix)):
             cache.remember(key, operands, resizer, resizer.batched)
-        return (resizer and resizer(operands)) or planning.make_plan(request, device, pin, error_prefix)
+            if plan := resizer(operands):
+                return plan
+        return planning.make_plan(request, device, pin, error_prefix)
     found = None
     if len(out) == len(request.outputs) - bool(error_prefix):  # a form that raises has no `info`
         found = out_argument.route(request, out, lambda fitted: planning.make_plan(fitted, device, pin, error_prefix))

@@ -46,7 +46,7 @@ class Inputs:
         moving = self.surroundings.moving
         leaves = _leaves(arguments) if self.with_gradients else []
         if not (moving or leaves or self._watched_leaves):
-            return arguments, [tensor.is_leaf for tensor in arguments], [], []  # type: ignore[return-value]
+            return arguments, [tensor.is_leaf for tensor in arguments], [], []
         parts = Parts(arguments, self.surroundings.lasting)
         values = [place.get(place.holder, place.key) for place in moving]
         outline = outline_or_refuse(parts, tuple(values))

@@ -82,7 +82,7 @@ class Slot:
     @property
     def block(self) -> tuple[torch.UntypedStorage, int]:
         """The storage of an outside slot, which must be alive, and the slot's start in it."""
-        storage = self.storage and self.storage()
+        storage = self.storage() if self.storage else None
         assert storage is not None
         return storage, self.start
 

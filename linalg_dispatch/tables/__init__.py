@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import sys
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.op import OPS
 from ..core.problem import Candidate, Gpu, Problem
 from ..errors import warn_once
 from ..version import VERSION
 from . import folders
-from .schema import UNBOUNDED, Rule, Table, TableError
-
-_MAX_KEYS = 4096
+from .schema import Rule, Table, TableError
 
 
 class Source(NamedTuple):
@@ -34,8 +33,37 @@ class Ranking(NamedTuple):
     source: Source | None = None
 
 
-# The GPU and the problem without its batch -> (lowest batch, highest batch, ranking), first match first.
-_by_batch: dict[tuple[Gpu, Problem], list[tuple[int, int, Ranking]]] = {}
+class _Rules:
+    """The rules for one GPU, op, dtype and so on. A further table is read only if no earlier one has an answer."""
+
+    def __init__(self, gpu: Gpu, problem: Problem) -> None:
+        self._gpu, self._problem = gpu, problem
+        self._boxes: dict[Path, list[tuple[Any, ...]]] = {}  # the ends of each rule's ranges, and its ranking
+
+    def first(self, n: int, rows: int, nrhs: int, batch: int) -> Ranking:
+        for boxes in itertools.chain([*self._boxes.values()], self._unread()):
+            for low, high, fewest, most, rows_low, rows_high, nrhs_low, nrhs_high, ranking in boxes:
+                if (
+                    low <= n <= high
+                    and fewest <= batch <= most
+                    and nrhs_low <= nrhs <= nrhs_high
+                    and rows_low <= rows <= rows_high
+                ):
+                    return ranking
+        return _UNRANKED
+
+    def _unread(self) -> Iterator[list[tuple[Any, ...]]]:
+        for source in sources(self._gpu, self._problem.op):
+            if source.path not in self._boxes:
+                rules = [rule for rule in source.table.rules if rule.holds_at_some_size(self._problem)]
+                self._boxes[source.path] = [
+                    (*r.n, *r.batch, *r.rows, *r.nrhs, Ranking(r.use, r, source)) for r in rules
+                ]
+            yield self._boxes[source.path]
+
+
+# The GPU and what tables rank by, but for the sizes -> the rules that may hold, best first, as far as they were read.
+_rules: dict[tuple[Any, ...], _Rules] = {}
 _callbacks: list[Callable[[], None]] = []
 _asking_only = ContextVar("linalg_dispatch_asking_only", default=False)
 _UNRANKED = Ranking(())
@@ -43,22 +71,15 @@ _UNRANKED = Ranking(())
 
 def lookup(gpu: Gpu, problem: Problem) -> Ranking:
     """The first rule that holds, in the first table that has one. An internal op has no table."""
-    key = (gpu, problem._replace(batch=0, others=()))  # which may hold any number, and no table ranks by
-    spans = _by_batch.get(key)
-    if spans is None:
-        if problem.op not in OPS:
+    op, batch, n, rows, dtype, nrhs, adjoint, mode, shared = problem[:9]
+    if (rules := _rules.get(key := (gpu, op, dtype, adjoint, mode, shared))) is None:
+        if op not in OPS:
             return _UNRANKED
-        spans = _spans(gpu, problem)
+        rules = _Rules(gpu, problem)
         if not _asking_only.get():
-            if len(_by_batch) >= _MAX_KEYS:
-                _by_batch.clear()
-            _by_batch[key] = spans
-            _advise(gpu, problem.op)
-    batch = problem.batch
-    for low, high, ranking in spans:
-        if low <= batch <= high:
-            return ranking
-    return _UNRANKED
+            _rules[key] = rules
+            _advise(gpu, op)
+    return rules.first(n, rows, nrhs or 1, batch)
 
 
 @contextlib.contextmanager
@@ -79,7 +100,7 @@ def reload() -> None:
     """Forget every table, and every decision made from one."""
     _files.cache_clear()
     _table.cache_clear()
-    _by_batch.clear()
+    _rules.clear()
     for callback in _callbacks:
         callback()
 
@@ -150,17 +171,3 @@ def _table(path: Path, op: str) -> Table | None:
     except TableError as error:
         warn_once(f"{error}. This table is not used.")
         return None
-
-
-def _spans(gpu: Gpu, problem: Problem) -> list[tuple[int, int, Ranking]]:
-    """It stops at the table that completes the batch sizes, which spares a first call reading the others."""
-    spans = []
-    for source in sources(gpu, problem.op):
-        rules = (rule for rule in source.table.rules if rule.holds_at_some_batch(problem))
-        spans += [(rule.batch.low, rule.batch.high, Ranking(rule.use, rule, source)) for rule in rules]
-        covered = 0
-        for low, high in sorted(span[:2] for span in spans):
-            covered = max(covered, high) if low <= covered + 1 else covered
-        if covered == UNBOUNDED:
-            break
-    return spans

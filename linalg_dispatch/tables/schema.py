@@ -50,11 +50,12 @@ class Rule(NamedTuple):
     line: int = 0  # in the file that it was read from
 
     def holds_at_some_batch(self, problem: Problem) -> bool:
+        has_its_sizes = self.n.holds(problem.n) and self.nrhs.holds(problem.nrhs or 1) and self.rows.holds(problem.rows)
+        return has_its_sizes and self.holds_at_some_size(problem)
+
+    def holds_at_some_size(self, problem: Problem) -> bool:
         return (
             problem.dtype in self.dtype
-            and self.n.low <= problem.n <= self.n.high
-            and self.nrhs.low <= (problem.nrhs or 1) <= self.nrhs.high
-            and self.rows.low <= problem.rows <= self.rows.high
             and problem.adjoint in self.adjoint
             and problem.shared in self.shared
             and (not self.mode or problem.mode in self.mode)

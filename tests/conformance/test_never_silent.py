@@ -128,7 +128,7 @@ def test_a_subclass_that_overrides_torchs_functions_gets_them(op, device):
 
 @pytest.mark.parametrize("kind", [Tagged, Silent, Overriding])
 def test_accelerate_serves_any_subclass_with_plain_storage_in_both_passes(kind, device):
-    (a,) = sample("inv", device)
+    (a,) = sample("inv", device, dtype=torch.float64)
     with Acceleration(device.type), ld.trace() as usual:
         (expected,) = torch.autograd.grad(torch.linalg.solve(a.requires_grad_(), a.mT).sum(), a)
     b = a.detach().as_subclass(kind).requires_grad_()

@@ -201,10 +201,10 @@ def test_no_value_of_a_real_option_compiles_a_kernel_or_is_kept_for_good(op, opt
     monkeypatch.setattr(cache, "MAX_KEYS", 8)
     operands = sample(op, device)
     run(op, operands, **{option: 0.5})
-    rankings = len(tables._by_batch)
+    rankings = len(tables._rules)
     with mock.patch.object(launch, "load", wraps=launch.load) as load, ld.trace() as calls:
         for step in range(1, 20):
             run(op, operands, **{option: step / 21})
     assert {call.backend for call in calls} == {"custom"}
     assert len({call.args[0] for call in load.call_args_list}) == 1
-    assert (len(cache.entries) <= 8, len(tables._by_batch)) == (True, rankings)
+    assert (len(cache.entries) <= 8, len(tables._rules)) == (True, rankings)

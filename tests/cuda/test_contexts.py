@@ -103,7 +103,7 @@ def stand_in(monkeypatch):
 
 def loaded():
     program = Program(FOLDER / "lu" / "inv.cu", "float32", ())
-    return launch.Kernel(program, DEVICE, H100).launcher((1, 1), 32, 0, 0, b"")
+    return launch.Kernel(program, DEVICE, H100).launcher((1, 1), (32, 1), 0, 0, b"")
 
 
 @pytest.mark.parametrize("shares_modules", [True, False])

@@ -104,7 +104,6 @@ def test_what_a_faulty_compiler_left_in_the_cache_is_never_read(install):
 def test_the_caches_key_follows_nvrtc_and_not_torch(install, monkeypatch):
     def path_with(version, torchs):
         install(version)
-        cache._name_of.cache_clear()
         with mock.patch.object(torch.version, "cuda", torchs):
             return cache.path_of(kernel, HOPPER)
 

@@ -66,10 +66,11 @@ def _build(program):
     return ctypes.PyDLL(str(library))  # holds the interpreter's lock, since the emulator's state is global
 
 
-def check_launch(program, gpu, grid, threads, shared_bytes):
+def check_launch(program, gpu, grid, block, shared_bytes):
     """What the driver would refuse."""
     assert shared_bytes <= gpu.shared_memory
-    assert threads <= dict(program.constants)["THREADS"] <= 1024
+    assert block[0] * block[1] % 32 == 0
+    assert block[0] * block[1] <= dict(program.constants)["THREADS"] <= 1024
     assert grid[1] <= 65535
 
 
@@ -81,12 +82,12 @@ class EmulatedKernel:
     def __init__(self, program, device, gpu):
         self.library, self.program, self.gpu = _build(program), program, gpu
 
-    def launcher(self, grid, threads, shared_bytes, pointers, rest):
-        check_launch(self.program, self.gpu, grid, threads, shared_bytes)
+    def launcher(self, grid, block, shared_bytes, pointers, rest):
+        check_launch(self.program, self.gpu, grid, block, shared_bytes)
 
         def run(*addresses):
             argument = launch.pointer_packer(pointers)(*addresses) + rest
-            fault = self.library.emulate(*grid, threads, shared_bytes, argument, _memory(), next(self.orders))
+            fault = self.library.emulate(*grid, *block, shared_bytes, argument, _memory(), next(self.orders))
             if fault:
                 raise EmulatorFault(_FAULTS[fault])
 

@@ -15,6 +15,7 @@
 
 struct Dim3 { unsigned x, y; };
 static Dim3 threadIdx, blockIdx, blockDim, gridDim;
+static unsigned thread_at, block_size;  // counted through all the rows of the block
 
 namespace emulator {
 
@@ -54,11 +55,11 @@ __attribute__((naked, noinline)) static void switch_to(void** /*save*/, void* /*
 #error "the emulator needs x86-64"
 #endif
 
-static void yield() { switch_to(&threads[threadIdx.x].stack_pointer, scheduler); }
+static void yield() { switch_to(&threads[thread_at].stack_pointer, scheduler); }
 
 __attribute__((noipa)) static void arrive(Barrier& barrier, unsigned expected) {
-  threads[threadIdx.x].barrier = &barrier;
-  threads[threadIdx.x].generation = barrier.generation;
+  threads[thread_at].barrier = &barrier;
+  threads[thread_at].generation = barrier.generation;
   if (++barrier.waiting == expected) barrier = {0, barrier.generation + 1};
   yield();  // the last to arrive too, so that the order of threads alone decides who goes on first
 }
@@ -66,10 +67,10 @@ __attribute__((noipa)) static void arrive(Barrier& barrier, unsigned expected) {
 // Every lane posts a value. Two boards in turn, since a fast lane may post again before a slow one has read.
 template <class E>
 static const unsigned long long* exchange(E value) {
-  unsigned long long* board = posted[threads[threadIdx.x].exchanges++ % 2];
-  memcpy(&board[threadIdx.x], &value, sizeof value);
-  arrive(warp_barriers[threadIdx.x / 32], 32);
-  return board + threadIdx.x / 32 * 32;
+  unsigned long long* board = posted[threads[thread_at].exchanges++ % 2];
+  memcpy(&board[thread_at], &value, sizeof value);
+  arrive(warp_barriers[thread_at / 32], 32);
+  return board + thread_at / 32 * 32;
 }
 
 template <class To, class From>
@@ -83,16 +84,16 @@ static To bits_as(From from) {
 
 // ---- CUDA's own functions
 
-static void __syncthreads() { emulator::arrive(emulator::block_barrier, blockDim.x); }
-static void __syncwarp() { emulator::arrive(emulator::warp_barriers[threadIdx.x / 32], 32); }
+static void __syncthreads() { emulator::arrive(emulator::block_barrier, block_size); }
+static void __syncwarp() { emulator::arrive(emulator::warp_barriers[thread_at / 32], 32); }
 
 template <class E>
 static E __shfl_sync(unsigned, E value, int lane, int width) {
-  return emulator::bits_as<E>(emulator::exchange(value)[threadIdx.x % 32 / width * width + lane % width]);
+  return emulator::bits_as<E>(emulator::exchange(value)[thread_at % 32 / width * width + lane % width]);
 }
 template <class E>
 static E __shfl_xor_sync(unsigned, E value, int distance) {
-  return emulator::bits_as<E>(emulator::exchange(value)[threadIdx.x % 32 ^ distance]);
+  return emulator::bits_as<E>(emulator::exchange(value)[thread_at % 32 ^ distance]);
 }
 
 static unsigned __ballot_sync(unsigned, bool vote) {
@@ -104,9 +105,9 @@ static unsigned __ballot_sync(unsigned, bool vote) {
 
 static bool __syncthreads_and(bool vote) {
   static bool votes[emulator::MAX_THREADS];
-  votes[threadIdx.x] = vote;
+  votes[thread_at] = vote;
   __syncthreads();
-  const bool all = !memchr(votes, false, blockDim.x);
+  const bool all = !memchr(votes, false, block_size);
   __syncthreads();
   return all;
 }
@@ -150,7 +151,7 @@ static void wait_for_previous_kernel() {}
 template <class E>
 static void start_copy(E* to, const E* from, bool wanted = true) {
   using namespace emulator;
-  Thread& thread = threads[threadIdx.x];
+  Thread& thread = threads[thread_at];
   if (thread.copy_count == thread.copy_room) {
     thread.copy_room = 2 * thread.copy_room + 32;
     thread.copies = static_cast<Copy*>(realloc(thread.copies, thread.copy_room * sizeof(Copy)));
@@ -163,7 +164,7 @@ static void start_copy(E* to, const E* from, bool wanted = true) {
 }
 
 static void finish_copies() {
-  emulator::Thread& thread = emulator::threads[threadIdx.x];
+  emulator::Thread& thread = emulator::threads[thread_at];
   for (unsigned i = 0; i < thread.copy_count; ++i) {
     const emulator::Copy& copy = thread.copies[i];
     if (copy.from) memcpy(copy.to, copy.from, copy.bytes);
@@ -210,7 +211,7 @@ static const void* argument;
 
 static void thread_main() {
   call_kernel(argument);
-  threads[threadIdx.x].done = true;
+  threads[thread_at].done = true;
   yield();
 }
 
@@ -220,9 +221,10 @@ __attribute__((noipa)) static bool run_warp(unsigned warp, bool backward) {
   do {
     progress = false;
     for (unsigned i = 0; i < 32; ++i) {
-      threadIdx.x = warp * 32 + (backward ? 31 - i : i);
-      if (!threads[threadIdx.x].can_go_on()) continue;
-      switch_to(&scheduler, threads[threadIdx.x].stack_pointer);
+      thread_at = warp * 32 + (backward ? 31 - i : i);
+      threadIdx = {thread_at % blockDim.x, thread_at / blockDim.x};
+      if (!threads[thread_at].can_go_on()) continue;
+      switch_to(&scheduler, threads[thread_at].stack_pointer);
       progress = true;
     }
     any |= progress;
@@ -234,28 +236,29 @@ static void run_block(unsigned char* stacks, bool backward) {
   memset(shared, 0xff, shared_bytes + GUARD_BYTES);
   memset(warp_barriers, 0, sizeof warp_barriers);
   block_barrier = {};
-  for (unsigned t = 0; t < blockDim.x; ++t) {
+  for (unsigned t = 0; t < block_size; ++t) {
     // Staggered, or the tops of all stacks would fall in the same cache sets.
     void** frame = reinterpret_cast<void**>(stacks + (t + 1) * size_t{STACK_BYTES} - t % 64 * 192) - FRAME_WORDS;
     frame[SAVED_WORDS] = reinterpret_cast<void*>(thread_main);
     threads[t] = {frame, false, 0, 0, threads[t].copy_room, threads[t].copies};
   }
-  const unsigned warps = blockDim.x / 32;
+  const unsigned warps = block_size / 32;
   for (bool any = true; any;) {
     any = false;
     for (unsigned w = 0; w < warps; ++w) any |= run_warp(backward ? warps - 1 - w : w, backward);
   }
-  for (unsigned t = 0; t < blockDim.x; ++t) status = threads[t].done ? status : DEADLOCK;
+  for (unsigned t = 0; t < block_size; ++t) status = threads[t].done ? status : DEADLOCK;
   for (unsigned i = 0; i < GUARD_BYTES; ++i) status = shared[shared_bytes + i] == 0xff ? status : SHARED_OVERRUN;
 }
 
 }  // namespace emulator
 
 // `memory` is aligned, and has room for the stacks and then the shared memory. Returns a Status.
-extern "C" int emulate(unsigned grid_x, unsigned grid_y, unsigned block, unsigned shared_bytes, const void* argument,
-                       unsigned char* memory, bool backward) {
+extern "C" int emulate(unsigned grid_x, unsigned grid_y, unsigned block_x, unsigned block_y, unsigned shared_bytes,
+                       const void* argument, unsigned char* memory, bool backward) {
   gridDim = {grid_x, grid_y};
-  blockDim = {block, 1};
+  blockDim = {block_x, block_y};
+  block_size = block_x * block_y;
   emulator::argument = argument;
   emulator::shared = memory + size_t{emulator::MAX_THREADS} * emulator::STACK_BYTES;
   emulator::shared_bytes = shared_bytes;

@@ -90,7 +90,9 @@ def launch_and_check(program, device):
     given = [operands(dtype, n, BLOCKS * THREADS // team) for dtype, n, team in SIZES]
     problems = [packed(a, b).to(device) for a, b in given]
     kernel = launch.load(program, device, devices.gpu_of(device))
-    kernel.launcher((BLOCKS, 1), THREADS, SHARED_BYTES, len(problems), b"")(*(each.data_ptr() for each in problems))
+    kernel.launcher((BLOCKS, 1), (THREADS, 1), SHARED_BYTES, len(problems), b"")(
+        *(each.data_ptr() for each in problems)
+    )
     for (a, b), solved in zip(given, problems, strict=True):
         check(a, b, solved.cpu())
 

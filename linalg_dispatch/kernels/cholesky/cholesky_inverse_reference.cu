@@ -7,7 +7,7 @@ enum Slot { FACTOR, INVERSE };
 KERNEL cholesky_inverse_reference(const Call call) {
   wait_for_previous_kernel();
   const int n = call.N;
-  const Work z = Arena{shared_memory()}.matrix<T>(n, n);
+  const Work z = own_arena(call).matrix<T>(n, n);
   const TeamShape tuned{call.TEAM_ROWS, call.TEAM_COLUMNS};
-  ld::cholesky::reference::invert(tuned, view_of<FACTOR>(call), n, z, view_of<INVERSE>(call));
+  ld::cholesky::reference::invert(tuned, own_view<FACTOR>(call), n, z, own_view<INVERSE>(call));
 }

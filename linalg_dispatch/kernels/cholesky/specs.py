@@ -15,7 +15,9 @@ def _cholesky(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | 
     # The lower factor of A^T is the transpose of A's upper factor.
     view = MATRIX._replace(transposed=p.upper)
     spec = on_chip("cholesky/cholesky.cu", CHOLESKY, Work.of(p), variant, (view, view, SCALAR), {})
-    return with_reference(spec, ["N"], Room(p.n**2, matrix_bytes(p.n, p.n + 1, ITEMSIZE[p.dtype])), gpu)
+    return with_reference(
+        spec, ["N"], Room(p.n**2 * (1 if p.n < 32 else 2), matrix_bytes(p.n, p.n + 1, ITEMSIZE[p.dtype])), gpu
+    )
 
 
 def _cholesky_inverse(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:

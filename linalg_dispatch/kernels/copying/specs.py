@@ -6,7 +6,7 @@ import enum
 
 from ...core.problem import ITEMSIZE
 from ..host.arguments import MATRIX, PIVOTS
-from ..host.spec import FOLDER, KernelSpec, OpKernels
+from ..host.spec import KernelSpec, OpKernels, source_file
 from ..host.teams import ceil_div
 
 
@@ -24,7 +24,7 @@ def copy(dtype: str, mode: Mode) -> KernelSpec:
     tile = _tile(dtype)
     threads, shared_bytes = 4 * tile, tile * (tile + 1) * ITEMSIZE[dtype] + 8 * tile
     constants = (("TILE", tile), ("THREADS", threads), ("MIN_BLOCKS", 4))
-    source, views = FOLDER / "copying/copy_matrices.cu", (MATRIX, MATRIX, PIVOTS)
+    source, views = source_file("copying/copy_matrices.cu"), (MATRIX, MATRIX, PIVOTS)
     return KernelSpec(source, constants, views, threads, 1, 1, shared_bytes, settings=(("MODE", mode),))
 
 

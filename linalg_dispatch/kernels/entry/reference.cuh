@@ -1,12 +1,24 @@
 // What the reference kernels share. One stands in for a tuned kernel until that is compiled, and gives the same bits.
 //
 // It takes at run time what the tuned kernel is compiled for: sizes, layouts and flags. So one serves every size, and
-// with its loops rolled it compiles in a fraction of a second. A block takes a matrix, and keeps it in shared memory.
+// with its loops rolled it compiles in a fraction of a second. A row of the block takes a matrix, and keeps it in
+// shared memory. Mostly there is one row. Tiny matrices get a few threads each and share a block, since a GPU starts
+// only about a billion blocks a second. Barriers hold all the rows, so none may depend on a matrix's values.
 //
 // To match, every entry must go through the same operations in the same order. That includes terms that are zero, which
 // a tuned kernel adds where a branch would cost more: they turn -0 into 0, and beside an infinity they give NaN.
 #pragma once
 #include "entry/any_layout.cuh"
+
+// Rows past the end of the batch repeat its last matrix, and write what that one's row does.
+INLINE unsigned own_matrix(const Call& call) {
+  return min(blockIdx.x * blockDim.y + threadIdx.y, static_cast<unsigned>(call.matrices) - 1);
+}
+
+template <int SLOT>
+INLINE View own_view(const Call& call) { return view_of<SLOT>(call, own_matrix(call)); }
+
+INLINE Arena own_arena(const Call& call) { return {shared_memory() + threadIdx.y * call.OWN_BYTES}; }
 
 // Some of the block's right-hand sides, in shared memory.
 struct Columns {
@@ -21,7 +33,7 @@ struct Columns {
   // Row i takes row `origin[i]`, or row i without `origin`. Zeros follow, up to `height`. Ends with a barrier.
   template <int SLOT>
   INLINE void load(int rows, int height, const int* origin = nullptr) const {
-    const View b = view_of<SLOT>(call);
+    const View b = own_view<SLOT>(call);
     for_each_entry(height, count, [&](int i, int c) {
       x(i, c) = i < rows ? b.resolve(b.data[(origin ? origin[i] : i) * b.down + start_of<SLOT>(c)]) : T{};
     });
@@ -31,7 +43,7 @@ struct Columns {
   // Row i goes to row `origin[i]`, or to row i without `origin`. It lies between two barriers.
   template <int SLOT>
   INLINE void store(int rows, const int* origin = nullptr) const {
-    const View result = view_of<SLOT>(call);
+    const View result = own_view<SLOT>(call);
     __syncthreads();
     for_each_entry(rows, count, [&](int i, int c) {
       result.data[(origin ? origin[i] : i) * result.down + start_of<SLOT>(c)] = x(i, c);
@@ -53,5 +65,5 @@ INLINE void for_each_chunk(const Call& call, Work x, unsigned columns, const Bod
 // As `Group::report`.
 template <int SLOT>
 INLINE void report(const Call& call, int info) {
-  if (threadIdx.x == 0 && blockIdx.y == 0) report_info<SLOT>(call, blockIdx.x, info);
+  if (threadIdx.x == 0 && blockIdx.y == 0) report_info<SLOT>(call, own_matrix(call), info);
 }

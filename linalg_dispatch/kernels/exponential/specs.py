@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...core.problem import ITEMSIZE, Gpu, Problem
 from ..host.arguments import MATRIX
-from ..host.spec import FOLDER, KernelSpec, OpKernels
+from ..host.spec import KernelSpec, OpKernels, source_file
 from ..host.teams import ceil_div
 
 
@@ -51,7 +51,7 @@ def _exponential(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec
         "MIN_BLOCKS": 1,
     }
     return KernelSpec(
-        FOLDER / "exponential/matrix_exp.cu",
+        source_file("exponential/matrix_exp.cu"),
         tuple(constants.items()),
         (MATRIX,) * (2 + is_derivative),
         threads,

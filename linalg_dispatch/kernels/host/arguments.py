@@ -21,15 +21,17 @@ The kernel is compiled for the traits. The last four have a bit for each tensor:
 It reads the rest at run time: the sizes of the batch and the columns, then each tensor's strides along the batch, the
 rows and the columns. So column 5, which is (1, 2) in sizes (2, 4), starts at element 1 * 1 + 2 * 6 of a matrix's B.
 
-    >>> words = struct.unpack("15q", found.strides)
+    >>> words = found.strides
     >>> words[:3], words[3:7], words[7:11], words[11:]
-    ((5, 2, 4), (9, 3, 1, 1), (24, 2, 1, 6), (24, 1, 3, 6))
+    ([5, 2, 4], [9, 3, 1, 1], [24, 2, 1, 6], [24, 1, 3, 6])
 """
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Sequence
+import functools
+import itertools
+import operator
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...core.request import Layout
@@ -66,7 +68,7 @@ class Addressing(NamedTuple):
     matrices: int
     columns: int
     traits: tuple[int, ...]  # what the kernel is compiled for, named by TRAITS
-    strides: bytes  # the end of the argument. The kernel never reads the size of the slowest dimension from it.
+    strides: list[int]  # the end of the argument. The kernel never reads the size of the slowest dimension from it.
     has_first_dimension: list[bool]  # of the batch, for each tensor
     first_is_columns: bool  # its entries share a matrix
 
@@ -141,27 +143,32 @@ def address(
             negated |= bit
     traits = (len(views), len(batch), len(folded), row_major, dense, conjugated, negated)
     has_first = [last >= 0 and last == len(batch_shape) - 1 and shape[0] > 1 for shape, _, last in batch_strides]
-    return Addressing(panel, matrices, columns, traits, struct.pack(f"{len(words)}q", *words), has_first, as_columns)
+    return Addressing(panel, matrices, columns, traits, words, has_first, as_columns)
 
 
-def for_any_layout(addressing: Addressing) -> tuple[Addressing, dict[str, int]]:
-    """The addressing for a kernel with settings, whose traits seldom change, and the masks that it reads at run time.
+def traits_for_any_layout(addressing: Addressing) -> tuple[int, ...]:
+    """Those of a kernel with settings. They seldom change, since it reads the last two masks at run time."""
+    return _padding(*addressing.traits[:3])[0]
 
-    Dimensions of size 1 are added as the fastest, since the size of the slowest may change.
-    """
-    tensors, batch_dims, column_dims, _, _, conjugated, negated = addressing.traits
-    words = iter(struct.unpack(f"{len(addressing.strides) // 8}q", addressing.strides))
+
+def strides_for_any_layout(addressing: Addressing) -> Sequence[int]:
+    return _padding(*addressing.traits[:3])[1]([*addressing.strides, 1])
+
+
+@functools.cache
+def _padding(tensors: int, batch_dims: int, column_dims: int) -> tuple[tuple[int, ...], Callable[..., Sequence[int]]]:
+    """Dimensions of size 1 are added as the fastest, since the size of the slowest may change."""
+    places, one = itertools.count(), -1
 
     def padded(dims: int, filler: int | None = None) -> list[int]:
-        given = [next(words) for _ in range(dims)]
+        given = [next(places) for _ in range(dims)]
         return [given[0] if filler is None else filler] * (_REFERENCE_DIMS - dims) + given
 
-    general = padded(batch_dims, 1) + padded(column_dims, 1)
+    general = padded(batch_dims, one) + padded(column_dims, one)
     for _ in range(tensors):
-        general += [*padded(batch_dims), next(words), *padded(column_dims)]
+        general += [*padded(batch_dims), next(places), *padded(column_dims)]
     traits = (tensors, max(batch_dims, _REFERENCE_DIMS), max(column_dims, _REFERENCE_DIMS), 0, 0, 0, 0)
-    strides = struct.pack(f"{len(general)}q", *general)
-    return addressing._replace(traits=traits, strides=strides), {"CONJUGATED": conjugated, "NEGATED": negated}
+    return traits, operator.itemgetter(*general)
 
 
 def _append(dimensions: list[Dimension], size: int, steps: list[int]) -> None:

@@ -21,7 +21,7 @@ def spec_for(problem: Problem, variant: str, gpu: Gpu, columns: int = 0) -> Kern
         columns = MANY_COLUMNS
     else:
         columns = column_class(columns or kernels.columns(problem), problem.n)
-    kind = problem._replace(batch=0, nrhs=problem.nrhs if kernels.compiled_for_nrhs else 0)
+    kind = problem.at_batch(0, problem.nrhs if kernels.compiled_for_nrhs else 0)
     return _choose(kind, columns, variant, not variant and is_crowded(problem, gpu), gpu)
 
 
@@ -48,8 +48,10 @@ def launcher(
 @functools.lru_cache(maxsize=4096)
 def _choose(kind: Problem, columns: int, variant: str, crowded: bool, gpu: Gpu) -> KernelSpec | str:
     order = (variant,) if variant else KERNELS[kind.op].preference(kind, columns, crowded)
-    specs = [_fitting(kind, columns, each, gpu) for each in order]
-    return next((spec for spec in specs if isinstance(spec, KernelSpec)), specs[-1])
+    for each in order:
+        if isinstance(spec := _fitting(kind, columns, each, gpu), KernelSpec):
+            break
+    return spec
 
 
 @functools.lru_cache(maxsize=4096)

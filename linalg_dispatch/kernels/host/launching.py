@@ -10,7 +10,7 @@ import torch
 from ...core.problem import Gpu
 from ...cuda import launch, promotion
 from ...cuda.program import Program
-from .arguments import TRAITS, Addressing, for_any_layout
+from .arguments import TRAITS, Addressing, strides_for_any_layout, traits_for_any_layout
 from .spec import KernelSpec
 from .teams import ceil_div
 
@@ -21,16 +21,22 @@ def program_of(spec: KernelSpec, dtype: str, traits: tuple[int, ...], settings: 
     return Program(spec.source, dtype, spec.constants + tuple(zip(TRAITS, traits, strict=True)), tuple(settings))
 
 
+def _program(spec: KernelSpec, dtype: str, addressing: Addressing) -> Program:
+    if not spec.settings:
+        return program_of(spec, dtype, addressing.traits)
+    return program_of(
+        spec, dtype, traits_for_any_layout(addressing), [*[name for name, _ in spec.settings], *TRAITS[-2:]]
+    )
+
+
 class Launcher:
     """A kernel for tensors of given layouts. Until it is compiled, its reference kernel stands in, if it has one."""
 
     def __init__(self, spec: KernelSpec, dtype: str, addressing: Addressing, device: torch.device, gpu: Gpu) -> None:
         self.addressing, self.device, self.gpu = addressing, device, gpu
-        self._tuned = self._first = _Form(spec, dtype, addressing, gpu)
-        self._awaited = spec.reference and promotion.awaited(self._tuned.program, device, gpu)
-        if spec.reference and self._awaited:
-            self._first = _Form(spec.reference, dtype, addressing, gpu)
-        self._relatives = spec.relatives
+        self._spec = spec
+        self._awaited = spec.reference and promotion.awaited(_program(spec, dtype, addressing), device, gpu)
+        self._first = _Form(spec.reference if spec.reference and self._awaited else spec, dtype, addressing, gpu)
         self._kernel: launch.Kernel | None = None
 
     @property
@@ -40,7 +46,7 @@ class Launcher:
 
     @property
     def relatives(self) -> list[Program]:
-        return [program_of(spec, self.program.dtype, self.addressing.traits) for spec in self._relatives]
+        return [program_of(spec, self.program.dtype, self.addressing.traits) for spec in self._spec.relatives]
 
     def load(self) -> launch.Kernel:
         if self._kernel is None:
@@ -59,7 +65,8 @@ class Launcher:
         def run_the_best_so_far(*addresses: int) -> None:
             nonlocal run, awaited
             if (tuned := awaited) and (kernel := tuned.for_a_launch()):
-                run, awaited = self._tuned.launch(kernel, size, instead_of), None
+                form = _Form(self._spec, self.program.dtype, self.addressing, self.gpu)
+                run, awaited = form.launch(kernel, size, instead_of), None
             run(*addresses)
 
         return run_the_best_so_far
@@ -69,15 +76,14 @@ class _Form:
     """A program, and how it is launched on those tensors."""
 
     def __init__(self, spec: KernelSpec, dtype: str, addressing: Addressing, gpu: Gpu) -> None:
-        if settings := dict(spec.settings):
-            addressing, masks = for_any_layout(addressing)
-            settings |= masks
-        self.program = program_of(spec, dtype, addressing.traits, settings)
+        self.program = _program(spec, dtype, addressing)
         self._spec, self._addressing, self._gpu = spec, addressing, gpu
         self._filling_blocks = _filling_blocks(spec, gpu)
-        self._end = addressing.strides
-        if settings:  # the argument is a whole number of its widest members
-            self._end += struct.pack(f"{len(settings)}i0q", *settings.values())
+        if spec.settings:  # the argument is a whole number of its widest members
+            strides, values = strides_for_any_layout(addressing), [value for _, value in spec.settings]
+            self._end = struct.pack(f"{len(strides)}q{len(values) + 2}i0q", *strides, *values, *addressing.traits[-2:])
+        else:
+            self._end = struct.pack(f"{len(addressing.strides)}q", *addressing.strides)
 
     def launch(self, kernel: launch.Kernel, size: int, instead_of: int) -> launch.Launch:
         spec, (panel, matrices, columns, _, _, _, first_is_columns) = self._spec, self._addressing
@@ -93,7 +99,8 @@ class _Form:
             warps = _streaming_warps(spec, panel[0], blocks * sharing, self._gpu)
             threads, shared_bytes = 32 * warps, shared_bytes + warps * spec.bytes_a_warp
         rest = _pack_sizes(*panel, matrices, columns) + self._end
-        return kernel.launcher((blocks, sharing), threads, shared_bytes, len(spec.views) + 1, rest)
+        block = (threads // spec.matrices, spec.matrices) if spec.stacked else (threads, 1)
+        return kernel.launcher((blocks, sharing), block, shared_bytes, len(spec.views) + 1, rest)
 
 
 def _filling_blocks(spec: KernelSpec, gpu: Gpu) -> int:

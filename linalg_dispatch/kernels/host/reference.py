@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ...core.problem import Gpu
 from .spec import Constants, KernelSpec
-from .teams import power_of_two
+from .teams import ceil_div, power_of_two
 
 TEAM = ("TEAM_ROWS", "TEAM_COLUMNS")
 _MOST_THREADS = 512
 _ENTRIES_A_THREAD = 16
+_STACKED_THREADS, _ENTRIES_A_STACKED_THREAD = 128, 4  # where a block takes several matrices
 _CHUNK_BYTES = 2**15  # with more, few blocks fit on a multiprocessor
 
 _Spec = TypeVar("_Spec", KernelSpec, "KernelSpec | None")
@@ -49,17 +52,27 @@ def with_reference(
     tuned = dict(spec.constants)
     spare = min(_CHUNK_BYTES, gpu.shared_memory - room.fixed_bytes)
     chunk = max(1, min(room.columns, spare // room.column_bytes)) if room.columns else 0
-    threads = min(_MOST_THREADS, max(32, power_of_two(room.entries / _ENTRIES_A_THREAD)))
-    constants = {key: tuned[key] for key in compiled} | {"THREADS": _MOST_THREADS, "MIN_BLOCKS": 2}
-    values = {key: tuned[key] for key in settings} | (further or {}) | {"CHUNK": chunk}
-    reference = KernelSpec(
-        spec.source.with_name(f"{name or spec.source.stem}_reference.cu"),
-        tuple(constants.items()),
-        spec.views,
-        threads,
-        matrices=1,
-        chunk=max(chunk, 1),
-        shared_bytes=room.fixed_bytes + chunk * room.column_bytes,
-        settings=tuple(values.items()),
+    own_bytes = room.fixed_bytes + chunk * room.column_bytes
+    threads, matrices = min(_MOST_THREADS, max(32, power_of_two(room.entries / _ENTRIES_A_THREAD))), 1
+    if room.entries <= 32 * _ENTRIES_A_STACKED_THREAD:
+        # Sums down a column need as many lanes as in the tuned kernel.
+        threads = max(power_of_two(room.entries / _ENTRIES_A_STACKED_THREAD), tuned.get("TEAM_ROWS", 1))
+        own_bytes = (ceil_div(own_bytes, 16) | 1) * 16  # an odd multiple spreads the matrices over the banks
+        matrices = _STACKED_THREADS // threads
+    constants = (*[(key, tuned[key]) for key in compiled], ("THREADS", _MOST_THREADS), ("MIN_BLOCKS", 2))
+    values = (
+        *[(key, tuned[key]) for key in settings],
+        *(further or {}).items(),
+        ("CHUNK", chunk),
+        ("OWN_BYTES", own_bytes),
     )
-    return spec._replace(reference=reference)
+    source, shared_bytes = _reference_source(spec.source, name), matrices * own_bytes
+    reference = KernelSpec(
+        source, constants, spec.views, threads * matrices, matrices, chunk or 1, shared_bytes, 0, None, values, (), True
+    )
+    return KernelSpec(*spec[:8], reference, *spec[9:])
+
+
+@functools.cache
+def _reference_source(tuned: Path, name: str) -> Path:
+    return tuned.with_name(f"{name or tuned.stem}_reference.cu")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,12 @@ MANY_COLUMNS = 128  # a kernel holds at most this many at once, and loops over t
 Constants = dict[str, int]
 
 
+@functools.cache
+def source_file(name: str) -> Path:
+    """Always the same object for a name, since making and comparing paths would be a third of planning a call."""
+    return FOLDER / name
+
+
 class KernelSpec(NamedTuple):
     """All that it takes to compile and launch a kernel, but for the dtype and the tensors' layouts."""
 
@@ -32,6 +39,7 @@ class KernelSpec(NamedTuple):
     reference: KernelSpec | None = None  # stands in until this one is compiled: see reference.py
     settings: tuple[tuple[str, int], ...] = ()  # what a kernel for any layout reads at run time: see any_layout.cuh
     relatives: tuple[KernelSpec, ...] = ()  # for other sizes: idle cores compile them while a call waits for this one
+    stacked: bool = False  # the threads of each of a block's matrices are a row of the block: see reference.cuh
 
     @property
     def least_shared_bytes(self) -> int:
@@ -107,5 +115,5 @@ def on_chip(
     constants |= {"M": m, "N": n, "RHS_TILE": rhs_tile}
     chunk = rhs_tile * team.columns
     return KernelSpec(
-        FOLDER / source, tuple(constants.items()), views, block.threads, block.matrices, chunk, block.shared_bytes
+        source_file(source), tuple(constants.items()), views, block.threads, block.matrices, chunk, block.shared_bytes
     )

@@ -7,7 +7,7 @@ KERNEL householder_product_reference(const Call call) {
   wait_for_previous_kernel();
   const int m = call.M, count = static_cast<int>(call.width);
   const reference::Lanes lanes(call.TEAM_ROWS, m);
-  Arena arena{shared_memory()};
+  Arena arena = own_arena(call);
   const Reflectors<PACKED, TAU> given(call, arena, count);
   const Work q = arena.matrix<T>(lanes.height, call.CHUNK);
 

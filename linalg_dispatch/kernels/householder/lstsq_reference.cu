@@ -8,7 +8,7 @@ enum Slot { A, B, X, RESIDUALS, INFO };
 
 // The squared norm of what Q^H leaves below the first N rows.
 INLINE void store_residuals(const Call& call, const reference::Lanes& lanes, const Columns& chunk) {
-  Real* const residuals = Tensor<RESIDUALS, Real>{call}.matrix(blockIdx.x);
+  Real* const residuals = Tensor<RESIDUALS, Real>{call}.matrix(own_matrix(call));
 #pragma unroll 1
   for (int start = 0; start < chunk.count; start += lanes.columns) {
     const int c = start + lanes.column;
@@ -26,11 +26,11 @@ KERNEL lstsq_reference(const Call call) {
   constexpr bool WIDE = config::WIDE;
   const int m = call.M, n = call.N;
   const reference::Lanes lanes(call.TEAM_ROWS, call.M);
-  Arena arena{shared_memory()};
+  Arena arena = own_arena(call);
   const Work a = arena.matrix<T>(lanes.height, n), x = arena.matrix<T>(lanes.height, call.CHUNK);
   T* const tau = arena.take<T>(n);
 
-  load_matrix(a, view_of<A>(call), m, n, lanes.height);
+  load_matrix(a, own_view<A>(call), m, n, lanes.height);
   reference::factor(lanes, a, m, n, tau);
   report<INFO>(call, reference::judge_rank(lanes, a, n, x));
 

@@ -7,7 +7,7 @@ KERNEL ormqr_reference(const Call call) {
   wait_for_previous_kernel();
   const int m = call.M, count = min(m, call.N);
   const reference::Lanes lanes(call.TEAM_ROWS, m);
-  Arena arena{shared_memory()};
+  Arena arena = own_arena(call);
   const Reflectors<PACKED, TAU> given(call, arena, count);
 
   for_each_chunk(call, arena.matrix<T>(lanes.height, call.CHUNK), call.columns, [&](const Columns& chunk) {

@@ -8,7 +8,7 @@ from ...core.problem import ITEMSIZE, Gpu
 from ..host.arguments import MATRIX, PIVOTS, SCALAR
 from ..host.panels import NARROWEST, PANEL_BYTES, WIDEST, height_class
 from ..host.reference import Room, matrix_bytes, with_reference
-from ..host.spec import FOLDER, KernelSpec, team_constants
+from ..host.spec import KernelSpec, source_file, team_constants
 from ..host.team_choice import Work
 from ..host.teams import Team, block_of, ceil_div, tile_elements
 from .teams import HOUSEHOLDER
@@ -46,7 +46,7 @@ def apply(rows: int, width: int, dtype: str, adjoint: bool, gpu: Gpu) -> KernelS
 def rank_loss(n: int) -> KernelSpec:
     """It takes R, the solution of R y = 1 and `info`."""
     warps, constants = min(ceil_div(n, 4), 32), (("THREADS", 1024), ("MIN_BLOCKS", 1))
-    source, views = FOLDER / "householder/rank_loss.cu", (MATRIX, MATRIX, SCALAR)
+    source, views = source_file("householder/rank_loss.cu"), (MATRIX, MATRIX, SCALAR)
     return KernelSpec(source, constants, views, 32 * warps, 1, 1, 12 * warps, settings=(("N", n),))
 
 
@@ -54,5 +54,5 @@ def _reflecting(name: str, height: int, width: int, dtype: str, adjoint: bool) -
     needs = HOUSEHOLDER.needs(Work(height, width, ITEMSIZE[dtype]), _TEAM)
     block = block_of(_TEAM, tile_elements(height, width), ITEMSIZE[dtype], needs.scratch_bytes)
     constants = team_constants(_TEAM, block, needs.registers) | {"M": height, "N": width, "ADJOINT": adjoint}
-    source, views = FOLDER / f"householder/{name}.cu", (MATRIX, PIVOTS, MATRIX)
+    source, views = source_file(f"householder/{name}.cu"), (MATRIX, PIVOTS, MATRIX)
     return KernelSpec(source, tuple(constants.items()), views, block.threads, 1, width, block.shared_bytes)

@@ -10,10 +10,10 @@ KERNEL qr_apply_reference(const Call call) {
   wait_for_previous_kernel();
   const int rows = static_cast<int>(call.rows), width = static_cast<int>(call.width);
   const reference::Lanes lanes(call.TEAM_ROWS, call.M);
-  const View panel = view_of<PANEL>(call);
-  const T* const tau = Tensor<TAU>{call}.matrix(blockIdx.x);
+  const View panel = own_view<PANEL>(call);
+  const T* const tau = Tensor<TAU>{call}.matrix(own_matrix(call));
 
-  for_each_chunk(call, Arena{shared_memory()}.matrix<T>(call.M, call.CHUNK), call.columns, [&](const Columns& chunk) {
+  for_each_chunk(call, own_arena(call).matrix<T>(call.M, call.CHUNK), call.columns, [&](const Columns& chunk) {
     chunk.load<X>(rows, call.M);
     // The tuned kernel pads a narrow panel to N reflectors, with zeros.
 #pragma unroll 1

@@ -10,14 +10,14 @@ KERNEL qr_reference(const Call call) {
   wait_for_previous_kernel();
   const int m = call.M, n = call.N, steps = min(m, n);
   const reference::Lanes lanes(call.TEAM_ROWS, call.M);
-  Arena arena{shared_memory()};
+  Arena arena = own_arena(call);
   const Work a = arena.matrix<T>(lanes.height, n), q = arena.matrix<T>(lanes.height, call.CHUNK);
   T* const tau = arena.take<T>(steps);
 
-  load_matrix(a, view_of<A>(call), m, n, lanes.height);
+  load_matrix(a, own_view<A>(call), m, n, lanes.height);
   reference::factor(lanes, a, m, n, tau);
   if (blockIdx.y == 0) {
-    store_matrix(view_of<R>(call), call.R_ROWS, n, [&](int i, int j) { return i <= j ? a(i, j) : T{}; });
+    store_matrix(own_view<R>(call), call.R_ROWS, n, [&](int i, int j) { return i <= j ? a(i, j) : T{}; });
   }
 
   // If the tuned kernel holds all of Q at once, reflector k skips the rounds of columns before k's.

@@ -13,8 +13,8 @@ struct Reflectors {
 
   INLINE Reflectors(const Call& call, Arena& arena, int count)
       : packed(arena.matrix<T>(call.M, count)), tau(arena.take<T>(count)) {
-    const View given = view_of<TAU_SLOT>(call);
+    const View given = own_view<TAU_SLOT>(call);
     for_each_index(count, [&](int k) { tau[k] = given(k, 0); });
-    load_matrix(packed, view_of<PACKED_SLOT>(call), call.M, count, call.M);
+    load_matrix(packed, own_view<PACKED_SLOT>(call), call.M, count, call.M);
   }
 };

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...core.problem import ITEMSIZE, Gpu
 from ..host.arguments import MATRIX, MAX_COUNT, PIVOTS, SCALAR
 from ..host.panels import WIDEST, height_class
-from ..host.spec import FOLDER, Constants, KernelSpec, team_constants
+from ..host.spec import Constants, KernelSpec, source_file, team_constants
 from ..host.teams import Team, block_of, ceil_div, power_of_two, tile_elements
 
 _TALLEST, _COLUMN_BYTES = 512, 4096  # of a chunk. A step's time grows with its height, and a lane's registers too.
@@ -125,12 +126,17 @@ class Tree(NamedTuple):
         return _with_settings(self._spec("tree_apply", level.height, False, 1), level, columns)
 
     def _spec(self, name: str, height: int, adjoint: bool, further_tensors: int) -> KernelSpec:
-        team, itemsize = Team(32, warps_for(self.width)), ITEMSIZE[self.dtype]
-        block = block_of(team, tile_elements(height, self.width), itemsize, self.width * itemsize)
-        registers = (1 + self.width // team.columns) * height // 32 * itemsize // 4 + _SPARE_REGISTERS
-        constants = team_constants(team, block, registers) | {"M": height, "N": self.width, "ADJOINT": adjoint}
-        source, views = FOLDER / f"householder/{name}.cu", (MATRIX, PIVOTS, *[MATRIX] * further_tensors)
-        return KernelSpec(source, tuple(constants.items()), views, block.threads, 1, self.width, block.shared_bytes)
+        return _spec(name, height, self.width, self.dtype, adjoint, further_tensors)
+
+
+@functools.cache
+def _spec(name: str, height: int, width: int, dtype: str, adjoint: bool, further_tensors: int) -> KernelSpec:
+    team, itemsize = Team(32, warps_for(width)), ITEMSIZE[dtype]
+    block = block_of(team, tile_elements(height, width), itemsize, width * itemsize)
+    registers = (1 + width // team.columns) * height // 32 * itemsize // 4 + _SPARE_REGISTERS
+    constants = team_constants(team, block, registers) | {"M": height, "N": width, "ADJOINT": adjoint}
+    source, views = source_file(f"householder/{name}.cu"), (MATRIX, PIVOTS, *[MATRIX] * further_tensors)
+    return KernelSpec(source, tuple(constants.items()), views, block.threads, 1, width, block.shared_bytes)
 
 
 def warps_for(width: int) -> int:
@@ -138,6 +144,8 @@ def warps_for(width: int) -> int:
     return max(width // 2, 4)
 
 
+_SETTINGS = [name.upper() for name in (*Level._fields[2:], *Columns._fields)]
+
+
 def _with_settings(spec: KernelSpec, level: Level, columns: Columns, further: Constants | None = None) -> KernelSpec:
-    _, _, *named = *level._asdict().items(), *columns._asdict().items()
-    return spec._replace(settings=(*((name.upper(), value) for name, value in named), *(further or {}).items()))
+    return spec._replace(settings=(*zip(_SETTINGS, (*level[2:], *columns), strict=True), *(further or {}).items()))

@@ -21,16 +21,20 @@ struct Scratch {
   }
 };
 
-// Every warp searches the whole column, which spares a barrier.
+// Every warp searches the whole column, which spares a barrier. A matrix may have only a part of a warp.
 template <class T>
 INLINE int choose_pivot(ColumnMajor<T> a, int m, int k) {
   T best[1] = {};
   int position[1] = {-1};
+  const int lanes = min(blockDim.x, 32u);
 #pragma unroll 1
-  for (int i = k + threadIdx.x % 32; i < m; i += 32) {
+  for (int i = k + threadIdx.x % 32; i < m; i += lanes) {
     if (const T entry = a(i, k); position[0] < 0 || is_larger(entry, best[0])) best[0] = entry, position[0] = i;
   }
-  return largest_entry(best, position, k, [](int key) { return warp_max(key); }).position;
+  const auto max_over_lanes = [&](int key) {
+    return lanes == 32 ? warp_max(key) : over_lanes(key, lanes, [](int a, int b) { return max(a, b); });
+  };
+  return largest_entry(best, position, k, max_over_lanes).position;
 }
 
 // Swaps the pivot's row into place, and posts it and the multipliers. Ends with a barrier.

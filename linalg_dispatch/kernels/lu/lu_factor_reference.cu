@@ -7,11 +7,11 @@ KERNEL lu_factor_reference(const Call call) {
   wait_for_previous_kernel();
   const int m = call.M, n = call.N;
   const TeamShape tuned{call.TEAM_ROWS, call.TEAM_COLUMNS};
-  Arena arena{shared_memory()};
+  Arena arena = own_arena(call);
   const Work a = arena.matrix<T>(m, n);
   const Scratch scratch(arena, m, n);
 
-  load_matrix(a, view_of<A>(call), m, n, m);
+  load_matrix(a, own_view<A>(call), m, n, m);
   const int info = ld::lu::reference::factor(tuned, call.IN_PANELS, a, m, n, call.PIVOTING, scratch);
   store_factors<LU>(call, a, m, n, scratch);
   report<INFO>(call, info);

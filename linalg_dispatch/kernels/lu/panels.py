@@ -7,7 +7,7 @@ import functools
 from ...core.problem import ITEMSIZE
 from ..host.arguments import MATRIX, PIVOTS, SCALAR
 from ..host.panels import NARROWEST, PANEL_BYTES, height_class
-from ..host.spec import FOLDER, KernelSpec
+from ..host.spec import KernelSpec, source_file
 from ..host.teams import ceil_div, mailbox_bytes
 
 WIDEST_PANEL = 128
@@ -47,14 +47,16 @@ def _panel(matrix_rows: int, panel_rows: int, dtype: str, pivoting: bool) -> Ker
     constants = {"ROWS_A_THREAD": rows_a_thread, "STRIP": strip, "WIDTH": WIDEST_PANEL, "PIVOTING": pivoting}
     constants |= {"SHARED_BYTES": shared_bytes, "THREADS": _THREADS, "MIN_BLOCKS": 1}
     threads = 32 * ceil_div(panel_rows, 32 * rows_a_thread)
-    return KernelSpec(FOLDER / "lu/lu_panel.cu", tuple(constants.items()), _PANEL_VIEWS, threads, 1, 1, shared_bytes)
+    return KernelSpec(
+        source_file("lu/lu_panel.cu"), tuple(constants.items()), _PANEL_VIEWS, threads, 1, 1, shared_bytes
+    )
 
 
 def swaps(rows: int, panels: int, dtype: str) -> KernelSpec:
     column_bytes, threads = rows * ITEMSIZE[dtype], min(_SWAP_THREADS, 32 * ceil_div(rows, 32))
     chunk = max(1, threads * _SWAP_BYTES_A_THREAD // column_bytes)
     constants, settings = (("THREADS", _SWAP_THREADS), ("MIN_BLOCKS", 4)), (("PANELS", panels), ("CHUNK", chunk))
-    source, shared_bytes = FOLDER / "lu/lu_swap_rows.cu", chunk * column_bytes + 4 * rows
+    source, shared_bytes = source_file("lu/lu_swap_rows.cu"), chunk * column_bytes + 4 * rows
     return KernelSpec(source, constants, (MATRIX, MATRIX), threads, 1, chunk, shared_bytes, settings=settings)
 
 
@@ -62,13 +64,15 @@ def row_block() -> KernelSpec:
     threads, columns_a_warp = 256, 4
     constants = {"WIDTH": TALL_WIDTH, "RHS_TILE": columns_a_warp, "THREADS": threads, "MIN_BLOCKS": 2}
     chunk = threads // 32 * columns_a_warp
-    return KernelSpec(FOLDER / "lu/lu_row_block.cu", tuple(constants.items()), (MATRIX, PIVOTS), threads, 1, chunk, 0)
+    return KernelSpec(
+        source_file("lu/lu_row_block.cu"), tuple(constants.items()), (MATRIX, PIVOTS), threads, 1, chunk, 0
+    )
 
 
 def determinant(logarithm: bool) -> KernelSpec:
     constants = (("LOGARITHM", logarithm), ("THREADS", 32), ("MIN_BLOCKS", 1))
     views = (MATRIX, PIVOTS, *(SCALAR,) * (2 + logarithm))
-    return KernelSpec(FOLDER / "lu/lu_determinant.cu", constants, views, 32, 1, 1, 0)
+    return KernelSpec(source_file("lu/lu_determinant.cu"), constants, views, 32, 1, 1, 0)
 
 
 def _rows_a_thread(rows: int) -> int:
@@ -87,5 +91,5 @@ def _tall_panel(rows: int, itemsize: int, pivoting: bool) -> KernelSpec:
     shared_bytes = TALL_WIDTH * (itemsize + 4) + _THREADS // 32 * 16
     constants = {"ROWS_A_THREAD": rows_a_thread, "WIDTH": TALL_WIDTH, "PIVOTING": pivoting}
     constants |= {"SHARED_BYTES": shared_bytes, "THREADS": _THREADS, "MIN_BLOCKS": 2}
-    source = FOLDER / "lu/lu_tall_panel.cu"
+    source = source_file("lu/lu_tall_panel.cu")
     return KernelSpec(source, tuple(constants.items()), _PANEL_VIEWS, threads, 1, 1, shared_bytes)

@@ -9,11 +9,11 @@ KERNEL solve_reference(const Call call) {
   wait_for_previous_kernel();
   const int n = call.N;
   const TeamShape tuned{call.TEAM_ROWS, call.TEAM_COLUMNS};
-  Arena arena{shared_memory()};
+  Arena arena = own_arena(call);
   const Work a = arena.matrix<T>(n, n), x = arena.matrix<T>(n, call.CHUNK);
   const Scratch scratch(arena, n, n);
 
-  load_matrix(a, view_of<A>(call), n, n, n);
+  load_matrix(a, own_view<A>(call), n, n, n);
   const int info = ld::lu::reference::factor(tuned, call.IN_PANELS, a, n, n, true, scratch);
   report<INFO>(call, info);
   if constexpr (config::KEEP_FACTORS) {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...core.problem import ITEMSIZE, Gpu, Problem
 from ..host.arguments import MATRIX, PIVOTS, SCALAR, UNUSED, View, rhs
 from ..host.reference import TEAM, Room, matrix_bytes, with_reference
-from ..host.spec import FOLDER, Constants, KernelSpec, OpKernels, on_chip
+from ..host.spec import Constants, KernelSpec, OpKernels, on_chip, source_file
 from ..host.team_choice import TeamRule, Work
 from ..host.teams import ceil_div
 from .teams import INVERSE, INVERSE_IN_PANELS, LU, LU_IN_PANELS, elimination_bytes
@@ -32,7 +32,7 @@ def _lu(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | str | 
 def _lu_unpack(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec:
     threads, shared_bytes = 256, matrix_bytes(_BAND, _TILE_WIDTH, ITEMSIZE[p.dtype])
     constants = (("TILE_WIDTH", _TILE_WIDTH), ("THREADS", threads), ("MIN_BLOCKS", 4))
-    source, views = FOLDER / "lu/lu_unpack.cu", (MATRIX, PIVOTS, MATRIX if p.pivot else UNUSED, MATRIX, MATRIX)
+    source, views = source_file("lu/lu_unpack.cu"), (MATRIX, PIVOTS, MATRIX if p.pivot else UNUSED, MATRIX, MATRIX)
     return KernelSpec(source, constants, views, threads, 1, 1, shared_bytes, settings=(("PIVOTING", p.pivot),))
 
 

@@ -5,8 +5,8 @@ enum Slot { A, B, RESULT };
 
 KERNEL product_reference(const Call call) {
   wait_for_previous_kernel();
-  const View a = view_of<A>(call), b = view_of<B>(call);
-  store_matrix(view_of<RESULT>(call), call.M, call.N, [&](int i, int j) {
+  const View a = own_view<A>(call), b = own_view<B>(call);
+  store_matrix(own_view<RESULT>(call), call.M, call.N, [&](int i, int j) {
     const bool is_kept = j - i >= call.LOWEST_DIAGONAL && j - i <= call.HIGHEST_DIAGONAL;
     if (!is_kept && !call.MIRRORED) return T{};
     const int row = is_kept ? i : j, column = is_kept ? j : i;

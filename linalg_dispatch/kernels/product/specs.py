@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...core.problem import ITEMSIZE, SMALL_SIDE, Gpu, Problem, is_small_product
 from ..host.arguments import MATRIX, MAX_COUNT, View
 from ..host.reference import Room, with_reference
-from ..host.spec import FOLDER, Constants, KernelSpec, OpKernels, team_constants
+from ..host.spec import Constants, KernelSpec, OpKernels, source_file, team_constants
 from ..host.teams import Team, block_of, ceil_div, power_of_two, tile_elements
 
 _LARGEST_SCALE = 2**20  # twice the scale is a constant of type int, which float32 must hold exactly
@@ -51,9 +51,9 @@ def _on_chip(p: Problem, shared: Constants, views: tuple[View, ...], gpu: Gpu) -
     first, second = tile_elements(m, inner), tile_elements(inner, n)
     block = block_of(team, max(first + second, tile_elements(m, n)), itemsize, 0)
     constants = tuple((team_constants(team, block, registers=80) | shared | {"SECOND_TILE": first}).items())
-    source = FOLDER / "product/product.cu"
+    source = source_file("product/product.cu")
     spec = KernelSpec(source, constants, views, block.threads, block.matrices, SMALL_SIDE, block.shared_bytes)
-    return with_reference(spec, shared, Room(4 * m * n), gpu)
+    return with_reference(spec, shared, Room(m * n * (4 if m * n > 64 else 2)), gpu)
 
 
 def _streamed(p: Problem, shared: Constants, views: tuple[View, ...], gpu: Gpu) -> KernelSpec | str:
@@ -72,7 +72,7 @@ def _streamed(p: Problem, shared: Constants, views: tuple[View, ...], gpu: Gpu) 
     room = max((height + width) * (packets | 1) * _PACKET_BYTES, (height | 1) * width * slices * itemsize)
     settings = shared | {"PANEL_ROWS": height, "PANEL_COLUMNS": width, "SLICES": slices, "DEPTH": packets * packet}
     constants = (("THREADS", _MOST_STREAMING_THREADS), ("MIN_BLOCKS", 4 if itemsize == 4 else 2))
-    source, chunk = FOLDER / "product/product_streamed.cu", max(height, width)
+    source, chunk = source_file("product/product_streamed.cu"), max(height, width)
     return KernelSpec(source, constants, views, threads, 1, chunk, room, settings=tuple(settings.items()))
 
 

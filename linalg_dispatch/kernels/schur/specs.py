@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core.problem import ITEMSIZE, Gpu, Problem
 from ..host.arguments import MATRIX, SCALAR, View
-from ..host.spec import FOLDER, KernelSpec, OpKernels
+from ..host.spec import KernelSpec, OpKernels, source_file
 from ..host.teams import ceil_div
 
 _WARP, _MOST_WORKERS = 32, 256
@@ -33,7 +33,7 @@ def _eig(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | str:
         "MIN_BLOCKS": 2 if is_wide else 16,  # 128 registers
     }
     return KernelSpec(
-        FOLDER / "schur/eig.cu",
+        source_file("schur/eig.cu"),
         tuple(constants.items()),
         (MATRIX, View(1), *[MATRIX] * vectors, SCALAR),
         threads=_WARP * ceil_div(p.n, _WARP),

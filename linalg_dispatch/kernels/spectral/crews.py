@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core.problem import ITEMSIZE, Problem
 from ..host.arguments import View
-from ..host.spec import FOLDER, Constants, KernelSpec
+from ..host.spec import Constants, KernelSpec, source_file
 from ..host.teams import ceil_div
 
 PACKET_BYTES = 16
@@ -55,7 +55,7 @@ def in_a_crew(
 ) -> KernelSpec:
     matrices = matrices_a_block(team)
     return KernelSpec(
-        FOLDER / f"spectral/{name}.cu",
+        source_file(f"spectral/{name}.cu"),
         (*constants.items(), ("THREADS", MOST_WORKERS)),
         views,
         threads=32 * ceil_div(team * matrices, 32),
@@ -71,5 +71,5 @@ def in_a_thread(name: str, p: Problem, vectors: bool, views: tuple[View, ...], s
     if not capacities:
         return f"it has no packed kernel for {p.op} of a {p.rows} x {p.n} matrix"
     constants = (("VECTORS", vectors), ("N", capacities[0]), ("THREADS", _TINY_BLOCK), ("MIN_BLOCKS", 1))
-    source = FOLDER / f"spectral/{name}_tiny.cu"
+    source = source_file(f"spectral/{name}_tiny.cu")
     return KernelSpec(source, constants, views, _TINY_BLOCK, _TINY_BLOCK, 1, 0, settings=tuple(settings.items()))

@@ -52,7 +52,12 @@ INLINE bool find_origins(unsigned n, const Pivots& given, int* pivots, int* orig
     pivots[k] = other < n ? other : k;
     origin[k] = k;
   }
-  in_range = __syncthreads_and(in_range);
+  if (blockDim.y == 1) {
+    in_range = __syncthreads_and(in_range);
+  } else {  // each row of the block is a part of a warp, with pivots of its own
+    in_range = over_lanes(int{in_range}, blockDim.x, [](int a, int b) { return a & b; });
+    __syncthreads();
+  }
   if (threadIdx.x == 0) {
     int other = pivots[0];
 #pragma unroll 4

@@ -7,7 +7,7 @@ import enum
 from ...core.problem import ITEMSIZE, Gpu, Problem
 from ..host.arguments import MATRIX, PIVOTS, View, rhs
 from ..host.reference import Room, matrix_bytes, with_reference
-from ..host.spec import FOLDER, Constants, KernelSpec, OpKernels, by_crowding, on_chip
+from ..host.spec import Constants, KernelSpec, OpKernels, by_crowding, on_chip, source_file
 from ..host.team_choice import Work
 from ..host.teams import ceil_div, power_of_two
 from .teams import SUBSTITUTION
@@ -28,7 +28,12 @@ class System(enum.IntEnum):
 def _spec(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
     streamed = variant == "streamed"
     spec = _streamed(p, columns, gpu) if streamed else _in_shared_memory(p, columns, variant)
-    room = Room(4 * p.n * max(columns, 4), 4 * p.n, columns, matrix_bytes(p.n, 1, ITEMSIZE[p.dtype]))
+    room = Room(
+        p.n * (4 * max(columns, 4) if p.n > 8 else columns + p.n),
+        4 * p.n,
+        columns,
+        matrix_bytes(p.n, 1, ITEMSIZE[p.dtype]),
+    )
     return with_reference(
         spec, ("SYSTEM", "UNIT_DIAGONAL"), room, gpu, name="substitute", further={"STREAMED": streamed}
     )
@@ -51,7 +56,7 @@ def _streamed(p: Problem, columns: int, gpu: Gpu) -> KernelSpec:
     threads = 512 if itemsize == 4 else 256  # a lane keeps 32 elements of a tile in registers
     views, constants = _system(p)
     constants |= {"RHS_TILE": chunk, "THREADS": threads, "MIN_BLOCKS": 2 if chunk * itemsize == 4 else 1}
-    source, shared_bytes = FOLDER / "substitution/substitute_streamed.cu", padded * (chunk * itemsize + 4)
+    source, shared_bytes = source_file("substitution/substitute_streamed.cu"), padded * (chunk * itemsize + 4)
     return KernelSpec(source, tuple(constants.items()), views, threads, 1, chunk, shared_bytes, tile_bytes)
 
 

@@ -10,19 +10,19 @@ KERNEL substitute_reference(const Call call) {
   wait_for_previous_kernel();
   const int n = static_cast<int>(call.rows);
   const ld::substitution::Steps steps{static_cast<ld::substitution::System>(call.SYSTEM), call.UNIT_DIAGONAL != 0};
-  Arena arena{shared_memory()};
+  Arena arena = own_arena(call);
   const Work x = arena.matrix<T>(n, call.CHUNK);
   int* const origin = arena.take<int>(n);
 
   // The space for the unknowns is free until the first right-hand sides come.
   constexpr bool PIVOTED = config::TENSORS == 4;
-  const auto pivot = [&](int k) { return Tensor<PIVOTS, int>{call}.element(blockIdx.x, k); };
+  const auto pivot = [&](int k) { return Tensor<PIVOTS, int>{call}.element(own_matrix(call), k); };
   const bool valid = !PIVOTED || ld::substitution::find_origins(n, pivot, reinterpret_cast<int*>(x.data), origin);
 
   for_each_chunk(call, x, call.columns, [&](const Columns& chunk) {
     chunk.load<B>(n, n, PIVOTED && steps.permutes_b() ? origin : nullptr);
-    if (valid) ld::substitution::reference::solve(steps, view_of<FACTOR>(call), n, x, chunk.count, call.STREAMED);
-    else for_each_entry(n, chunk.count, [&](int i, int c) { x(i, c) = not_a_number<T>(); });
+    ld::substitution::reference::solve(steps, own_view<FACTOR>(call), n, x, chunk.count, call.STREAMED);
+    if (!valid) for_each_entry(n, chunk.count, [&](int i, int c) { x(i, c) = not_a_number<T>(); });
     chunk.store<X>(n, PIVOTED && steps.permutes_x() ? origin : nullptr);
   });
 }

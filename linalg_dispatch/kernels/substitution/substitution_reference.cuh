@@ -15,36 +15,49 @@ struct EveryStep {
 //   x            in: that many columns of B. Out: X.
 //   takes_part   unknown j of column c is left as it is, and not used, unless `takes_part(j, c)`
 //
-// Only the steps within a band need a barrier each. The rows beyond it then take the whole band in one pass.
+// It goes by bands of a few rows. A thread solves a band of its column in registers, so that the reads of the factor are
+// all in flight together. The rows beyond then take the whole band in one pass.
 template <class T, class TakesPart = EveryStep>
 INLINE void substitute(const StridedMatrix<T>& factor, int n, bool lower, bool unit, ColumnMajor<T> x, int columns,
                        const TakesPart& takes_part = {}) {
-  constexpr int BAND = 32;
-  const auto row_of = [&](int step) { return lower ? step : n - 1 - step; };
-  const auto solved = [&](int j, int c) { return unit ? x(j, c) : x(j, c) / Divisor<T>(factor(j, j)); };
+  constexpr int BAND = 4;
+  const auto row_of = [&](int step) { return lower ? min(step, n - 1) : max(n - 1 - step, 0); };
 #pragma unroll 1
   for (int start = 0; start < n; start += BAND) {
-    const int end = min(start + BAND, n);
-#pragma unroll 1
-    for (int step = start; step + 1 < end; ++step) {
-      for_each_entry(end - step - 1, columns, [&](int ahead, int c) {
-        const int i = row_of(step + 1 + ahead), j = row_of(step);
-        if (takes_part(j, c)) x(i, c) = minus_product(x(i, c), factor(i, j), solved(j, c));
-      });
-      __syncthreads();
-    }
-    for_each_entry(end - start, columns, [&](int ahead, int c) {
-      if (const int j = row_of(start + ahead); takes_part(j, c)) x(j, c) = solved(j, c);
+    for_each_index(columns, [&](int c) {
+      T band[BAND];
+#pragma unroll
+      for (int a = 0; a < BAND; ++a) {
+        const int i = row_of(start + a);
+        band[a] = x(i, c);
+#pragma unroll
+        for (int b = 0; b < a; ++b) {
+          const int j = row_of(start + b);
+          band[a] = takes_part(j, c) ? minus_product(band[a], factor(i, j), band[b]) : band[a];
+        }
+        band[a] = unit || !takes_part(i, c) ? band[a] : band[a] / Divisor<T>(factor(i, i));
+      }
+#pragma unroll
+      for (int a = 0; a < BAND; ++a) {
+        if (start + a < n) x(row_of(start + a), c) = band[a];
+      }
     });
     __syncthreads();
-    for_each_entry(n - end, columns, [&](int ahead, int c) {
-      const int i = row_of(end + ahead);
-      T value = x(i, c);
-#pragma unroll 4
-      for (int step = start; step < start + BAND; ++step) {
-        if (const int j = row_of(step); takes_part(j, c)) value = minus_product(value, factor(i, j), x(j, c));
-      }
-      x(i, c) = value;
+
+    // Here a thread keeps a row of the factor in registers, for all its columns.
+    for_each_row(n - start - BAND, columns, [&](int ahead, const auto& for_each_column) {
+      const int i = row_of(start + BAND + ahead);
+      T entries[BAND];
+#pragma unroll
+      for (int b = 0; b < BAND; ++b) entries[b] = factor(i, row_of(start + b));
+      for_each_column([&](int c) {
+        T value = x(i, c);
+#pragma unroll
+        for (int b = 0; b < BAND; ++b) {
+          if (const int j = row_of(start + b); takes_part(j, c)) value = minus_product(value, entries[b], x(j, c));
+        }
+        x(i, c) = value;
+      });
     });
     __syncthreads();
   }

@@ -33,8 +33,8 @@ def launches_of(request, gpu, variant):
         def __init__(self, program, device, gpu):
             self.program = program
 
-        def launcher(self, grid, threads, shared_bytes, pointers, rest):
-            check_launch(self.program, gpu, grid, threads, shared_bytes)
+        def launcher(self, grid, block, shared_bytes, pointers, rest):
+            check_launch(self.program, gpu, grid, block, shared_bytes)
             checked.append(self.program)
             return lambda *addresses: None
 

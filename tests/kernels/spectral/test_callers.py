@@ -59,7 +59,7 @@ def test_one_kernel_calls_each_at_three_sizes(program, device):
         a[1, 2, 0] = torch.nan  # in a warp with others, which it must not spoil
     expected = [by_their_own_kernels(a, *call[-2:]) for a, call in zip(matrices, CALLS, strict=True)]
     kernel = launch.load(program, device, devices.gpu_of(device))
-    run = kernel.launcher((BLOCKS, 1), THREADS, SHARED_BYTES, 2 * len(CALLS), b"")
+    run = kernel.launcher((BLOCKS, 1), (THREADS, 1), SHARED_BYTES, 2 * len(CALLS), b"")
     for _ in range(2):  # the emulator runs its threads in each order in turn
         results = [a.new_zeros(len(a), ROOM) for a in matrices]
         run(*(each.data_ptr() for each in matrices + results))
