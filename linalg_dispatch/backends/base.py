@@ -22,6 +22,7 @@ class Target(NamedTuple):
     gpu: Gpu | None  # None on the CPU
     capturing: bool = False  # inside a CUDA graph capture
     stands_in: bool = False  # torch does, for a backend that failed: it is then to be as quick as it is by itself
+    once: bool = False  # the plan will run once, outside a capture: making it must be quick, rather than running it
 
 
 class Resizable(NamedTuple):

@@ -22,16 +22,18 @@ from ..dispatch.scopes import Call
 from ..frontend.acceleration import accelerate
 from ..tables.folders import expanded
 from ..tuning import workload
+from .advice import Signs
 from .summary import summary
 
 _MOST_KINDS = 10_000
-_TRY_MATMUL = "Products were left to torch. If the program multiplies batches of small matrices, try `run --matmul`."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [-h] [--matmul] [--summary] [--save-trace FILE] (script.py | -m module) [arguments ...]"
     parser.add_argument("--matmul", action="store_true", help="also take batched products of small matrices")
-    parser.add_argument("--summary", action="store_true", help="print at exit what ran where, and the time saved")
+    parser.add_argument(
+        "--summary", action="store_true", help="print at exit what ran where, the time saved and what to try"
+    )
     parser.add_argument(
         "--save-trace", type=expanded, metavar="FILE", help="save the shapes that ran, for a sweep to tune"
     )
@@ -50,13 +52,18 @@ def run(args: argparse.Namespace) -> int:
     if trace_file and (trace_file.is_dir() or not trace_file.parent.is_dir()):  # better known now than hours later
         return _refuse(f"cannot save a trace as {trace_file}")
 
-    tally = Tally()
+    tally, signs = Tally(), Signs()
+    listeners: dict[int, Any] = scopes.traces
     if args.summary or trace_file:
-        listeners: dict[int, Any] = scopes.traces
         listeners[id(tally)] = tally
+    if args.summary:
+        listeners[id(signs)] = signs
+        if not args.matmul and torch.version.cuda is not None:
+            signs.count_products()
 
     def finish() -> None:
         scopes.traces.pop(id(tally), None)
+        scopes.traces.pop(id(signs), None)
         try:
             if trace_file:
                 workload.save(tally, trace_file)
@@ -64,9 +71,9 @@ def run(args: argparse.Namespace) -> int:
             if args.summary:
                 gpu = devices.gpu_of(torch.device("cuda" if torch.cuda.is_initialized() else "cpu"))
                 stand_ins = sum(tuned.launches_without for tuned in list(promotion.known.values()))
-                print(summary(tally.counts(), gpu, cache.compile_seconds, trace_file, stand_ins), file=sys.stderr)
-                if gpu and not args.matmul:
-                    print(_TRY_MATMUL, file=sys.stderr)
+                print(
+                    summary(tally.counts(), gpu, cache.compile_seconds, trace_file, stand_ins, signs), file=sys.stderr
+                )
 
     # As with `python script.py`, the script's threads and exit handlers outlive its last line.
     atexit.register(finish)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +10,9 @@ from ..core.op import OPS
 from ..core.problem import Candidate, Gpu
 from ..dispatch.scopes import Call
 from ..tables.schema import printable
+from .advice import Signs, advice
 from .savings import Estimate, Savings
+from .wording import duration, plural
 
 _MOST_ROWS = 40
 
@@ -22,6 +23,7 @@ def summary(
     compile_seconds: Sequence[float],
     trace_file: Path | None,
     reference_launches: int = 0,
+    signs: Signs | None = None,
 ) -> str:
     if not counts:
         return "linalg_dispatch: no linear algebra ran on an NVIDIA GPU"
@@ -38,27 +40,25 @@ def summary(
     if saved:
         total, covered = sum(estimate.us for estimate in saved.values()), sum(counts[call] for call in saved)
         outcome, or_better = ("Lost", " or less") if total < 0 else ("Saved", " or more")
-        amount = _duration(abs(total)) + or_better * any(estimate.is_floor for estimate in saved.values())
+        amount = duration(abs(total)) + or_better * any(estimate.is_floor for estimate in saved.values())
         lines.append(
-            f"{outcome} about {amount} on {covered} of {_plural(sum(outer.values()), 'call')}, "
+            f"{outcome} about {amount} on {covered} of {plural(sum(outer.values()), 'call')}, "
             f"going by measurements on {' and '.join(savings.measured_on)}."
         )
     else:
         lines.append("The tables give no estimate of the time saved.")
     if compile_seconds:
-        kernels, took = _plural(len(compile_seconds), "kernel"), _duration(1e6 * sum(compile_seconds))
+        kernels, took = plural(len(compile_seconds), "kernel"), duration(1e6 * sum(compile_seconds))
         lines.append(f"Compiling {kernels} took {took}, which a run that finds them in the cache does not pay.")
     else:
         lines.append("No call waited for the compiler.")
     if reference_launches:
         lines.append(
-            f"Reference kernels stood in {_plural(reference_launches, 'time')} for tuned ones that were not compiled. "
+            f"Reference kernels stood in {plural(reference_launches, 'time')} for tuned ones that were not compiled. "
             "They are slower than the estimates allow for."
         )
-    if unmeasured := sum(counts[call] for call in tunable if call not in saved):
-        first = "" if trace_file else "run with `--save-trace FILE`, then "
-        sweep = f"`linalg-dispatch sweep --trace {shlex.quote(str(trace_file or 'FILE'))}`"
-        lines.append(f"No measurement is near {_plural(unmeasured, 'call')}. To tune for them: {first}{sweep}")
+    unmeasured = sum(counts[call] for call in tunable if call not in saved)
+    lines += advice(counts, signs or Signs(), gpu, unmeasured, trace_file)
     return "\n".join(map(printable, lines))
 
 
@@ -68,22 +68,11 @@ def _table(counts: Counter[Call], saved: dict[Call, Estimate]) -> Iterator[str]:
     for call, count in ranked[:_MOST_ROWS]:
         figure = "nested" if call.nested else "?"
         if call in saved:
-            figure = "> " * saved[call].is_floor + _duration(saved[call].us)
+            figure = "> " * saved[call].is_floor + duration(saved[call].us)
         where = f"{call.backend}: {call.note}" if call.backend == "torch" and call.note else call.backend
         rows.append((str(count), str(call.problem or call.op), figure, where))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for times, name, figure, where in rows:
         yield f"{times:>{widths[0]}}  {name:{widths[1]}}  {figure:>{widths[2]}}  {where}"
     if rest := ranked[_MOST_ROWS:]:
-        yield f"and {_plural(sum(count for _, count in rest), 'call')} of {_plural(len(rest), 'rarer kind')}"
-
-
-def _duration(us: float) -> str:
-    """To two digits, which is all that an estimate has."""
-    us = float(f"{us:.2g}")
-    scale, unit = (1e6, "s") if abs(us) >= 1e6 else (1e3, "ms") if abs(us) >= 1e3 else (1, "us")
-    return f"{us / scale:g} {unit}"
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+        yield f"and {plural(sum(count for _, count in rest), 'call')} of {plural(len(rest), 'rarer kind')}"

@@ -114,6 +114,7 @@ class Aten(NamedTuple):
     options: Callable[..., Options] = lambda *arguments, **keywords: ()
     takes_half: bool = False
     callers: tuple[tuple[str, Callable[..., bool]], ...] = ()
+    declines: Callable[..., bool] | None = None  # a quick first test of the arguments, for an op that mostly does
 
 
 class Decomposition(NamedTuple):
@@ -176,6 +177,7 @@ class Op:
         self.caution = caution  # the warning for a DOUBTFUL matrix
         self.is_optional = is_optional  # torch's own is as good, so a call that no kernel of ours takes is handed back
 
+        self._option_names = [option.name for option in options]
         self.has_rhs = len(operands) > 1 and operands[-1].rank == 2
         self.broadcasts = operands[-1].batch is Batch.BROADCAST
         self.differentiable = self._places(Role.DIFFERENTIABLE)
@@ -207,7 +209,7 @@ class Op:
     def refused_option(self, values: Options) -> str | None:
         """The name of the first option whose value the record does not allow."""
         for option, value in zip(self.options, values, strict=True):
-            if not option.allows(value):
+            if type(value) not in option.types or (option.choices and value not in option.choices):
                 return option.name
         return None
 
@@ -218,15 +220,15 @@ class Op:
             return f"this value of {name} is not served"
         if dtype not in DTYPE_NAMES:
             return f"{dtype} is not served{' in this call' * (dtype in HALF_NAMES)}"
-        if any(0 in operand.shape for operand in operands):
-            return "an operand is empty"
+        for operand in operands:
+            if 0 in operand.shape:
+                return "an operand is empty"
         is_matrix = len(shape) >= 2 and self.takes(shape[-2], shape[-1])
         if not is_matrix or (found := self.shape_rule(*operands, *options)) is None:
             return "the operands' shapes or dtypes are not served"
         batch_shape = shape[:-2] if found.batch_shape is None else found.batch_shape
         rows, n = found.size or shape[-2:]
-        values = {option.name: value for option, value in zip(self.options, options, strict=True)}
-        values["shared"] = found.shared
+        values = dict(zip(self._option_names, options, strict=True), shared=found.shared)
         problem = Problem.of(self.name, math.prod(batch_shape), n, rows, DTYPE_NAMES[dtype], found.nrhs, values)
         return Request(problem, batch_shape, tuple(operands), found.outputs, found.vector)
 

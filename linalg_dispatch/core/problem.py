@@ -66,6 +66,10 @@ class Problem(NamedTuple):
         """With a batch of 0, it is the key for all that does not depend on the batch. `_replace` takes 2 us more."""
         return tuple.__new__(Problem, (self[0], batch, *self[2:5], self.nrhs if nrhs is None else nrhs, *self[6:]))
 
+    def at_order(self, n: int) -> Problem:
+        """For a square matrix of that order, whatever the batch and the right-hand sides."""
+        return tuple.__new__(Problem, (self[0], 0, n, n, self[4], 0, *self[6:]))
+
     def as_ranked(self) -> Problem:
         """As tables see it: with the defaults of the fields that they do not rank by."""
         ranked = (*RANKED_OPTIONS, "nrhs", "shared")

@@ -48,7 +48,8 @@ class Request(NamedTuple):
 
 
 def layout_of(tensor: torch.Tensor) -> Layout:
-    return Layout(tuple(tensor.shape), tensor.stride(), tensor.dtype, tensor.is_conj(), tensor.is_neg())
+    parts = tuple(tensor.shape), tensor.stride(), tensor.dtype, tensor.is_conj(), tensor.is_neg()
+    return tuple.__new__(Layout, parts)  # in half the time of its own constructor
 
 
 def row_major(shape: Shape, dtype: torch.dtype) -> Layout:

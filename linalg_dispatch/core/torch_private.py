@@ -67,7 +67,7 @@ def ambient_state() -> tuple[bool, bool, bool, bool]:
 
 def is_recording() -> bool:
     """Whether the only dispatch mode is our recorder, which takes a call of ours as one operator."""
-    return _dispatch_modes() == 1 and _mode_at is not None and hasattr(_mode_at(0), "takes_our_ops")
+    return count_dispatch_modes() == 1 and _mode_at is not None and hasattr(_mode_at(0), "takes_our_ops")
 
 
 count_dispatch_modes: Callable[[], int] = _count_modes or (lambda: 0)
@@ -343,7 +343,7 @@ def allocator_for(device: torch.device) -> Callable[[tuple[int, ...], tuple[int,
 
 def empty_beside(tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
     """A new tensor of shape (0,) on the same device."""
-    real = not torch.compiler.is_compiling() and type(tensor) is torch.Tensor
+    real = not torch.compiler.is_compiling() and type(tensor) is torch.Tensor and not _dispatch_modes()
     if real and tensor.is_cuda and (quick := _allocators["cuda"]) and tensor.get_device() == _current_device():
         return quick((0,), (1,), dtype)
     return tensor.new_empty(0, dtype=dtype)

@@ -84,10 +84,10 @@ _awaited_by_a_graph: ContextVar[set[Tuned] | None] = ContextVar("linalg_dispatch
 
 def awaited(program: Program, device: torch.device, gpu: Gpu) -> Tuned | None:
     """None if a plan is to load the program now."""
-    if compile_mode.waits() or _must_wait(device):
+    tuned = known.get(key := (program, device, gpu))
+    if (tuned and tuned.is_compiled) or compile_mode.waits() or _must_wait(device):
         return None
-    key = (program, device, gpu)
-    tuned = known.get(key) or known.setdefault(key, Tuned(*key))
+    tuned = tuned or known.setdefault(key, Tuned(*key))
     return None if tuned.is_compiled else tuned
 
 

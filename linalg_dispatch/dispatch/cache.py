@@ -5,6 +5,7 @@ Between them they hold all that a plan assumes. Alignment is absent because no p
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -21,6 +22,10 @@ tables.on_reload(entries.clear)
 
 # Nothing is cached under a dispatch mode. A guard cannot tell our recorder from none, nor from the user's.
 _dispatch_modes = torch_private.count_dispatch_modes
+
+
+class Once(functools.partial[Any]):
+    """A route that is not to be kept."""
 
 
 def find(key: Hashable, tensors: Tensors) -> Any:
@@ -42,7 +47,7 @@ def has_met(key: Hashable) -> bool:
 
 def remember(key: Hashable, tensors: Tensors, value: Any, any_batch: tuple[int, ...] = ()) -> None:
     """The tensors at the positions in `any_batch` will match whatever the size of their first dimension."""
-    if _dispatch_modes() or (guard := torch_private.guard_for(tensors, any_batch)) is None:
+    if type(value) is Once or _dispatch_modes() or (guard := torch_private.guard_for(tensors, any_batch)) is None:
         return
     _make_room()
     entries[key] = ((guard, value), *entries.get(key, ())[: MAX_ENTRIES_A_KEY - 1])

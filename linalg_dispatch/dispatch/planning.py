@@ -2,36 +2,59 @@
 
 from __future__ import annotations
 
+import collections
 import functools
 from collections.abc import Callable
 
 import torch
 
+from .. import tables
 from ..backends import get_backend
 from ..backends.base import Resizable, Target, WaitingPlan
 from ..core import torch_private
 from ..core.op import DOUBTFUL, RECORDS, Op
 from ..core.problem import TORCH, Candidate, Problem
 from ..core.request import Plan, Request, Tensors
-from ..cuda import deferral, devices
+from ..cuda import compile_mode, deferral, devices, promotion
 from ..errors import BackendUnavailable, NoBackendError, warn_once, warn_the_caller
 from .scopes import Call, record, traces
 from .selection import candidates, governing, noted, torch_can_stand_in, veto
 
 Reasons = dict[Candidate, str]
 
+USUAL_SIZES = 8  # of an op, in a program that repeats them
+_MOST_ENTRIES_FOR_ONCE = (
+    2**23
+)  # a larger call gains more from a tuned kernel in the cache than it costs to look for one
+_sizes_met: collections.Counter[str] = collections.Counter()
+tables.on_reload(_sizes_met.clear)
+
 
 class PinDeclined(NoBackendError):
     """The pinned backend implements the op, but not for this call."""
 
 
-def make_plan(request: Request, device: torch.device, pin: Candidate | None, error_prefix: str) -> Plan:
+def make_plan(
+    request: Request, device: torch.device, pin: Candidate | None, error_prefix: str, once: bool = False
+) -> Plan:
     """With an `error_prefix` the plan raises for a failed matrix, under that name. With "" it reports `info`."""
-    target = Target(device, devices.gpu_of(device))
+    target = Target(device, devices.gpu_of(device), False, False, once)
     if device.type != "cuda" or not _has_several_gpus():
         return _select(request, target, pin, error_prefix)
     with torch.cuda.device(device):
         return _on_device(_select(request, target, pin, error_prefix), device)
+
+
+def may_be_the_only_one(request: Request, device: torch.device) -> bool:
+    """For a call at sizes that are new: whether to plan it for once, and leave the rest until they come again.
+
+    That is for a program that has met many sizes already. It would spend longer on its plans than on its kernels.
+    """
+    problem = request.problem
+    _sizes_met[problem.op] += 1
+    if _sizes_met[problem.op] <= USUAL_SIZES or compile_mode.waits() or promotion.is_capturing(device):
+        return False
+    return problem.batch * problem.n * (problem.rows + problem.nrhs) <= _MOST_ENTRIES_FOR_ONCE
 
 
 def make_resizer(request: Request, device: torch.device, pin: Candidate | None, error_prefix: str) -> Resizer | None:
@@ -175,14 +198,16 @@ def _with_fallback(
     except BackendUnavailable as error:
         return next_plan(error)
     successor: Plan | None = None
-    note = _why_torch(pin, reasons) if candidate == TORCH else backend.note(problem)
-    entry = Call(problem.op, name, variant, noted(note, pin, problem.op), problem)
+
+    def entry() -> Call:
+        note = _why_torch(pin, reasons) if candidate == TORCH else backend.note(problem)
+        return Call(problem.op, name, variant, noted(note, pin, problem.op), problem)
 
     def run(operands: Tensors, out: Tensors | None) -> Tensors:
         nonlocal successor
         if successor is None:
             if traces:
-                record(entry)
+                record(entry())
             try:
                 return plan(operands, out)
             except BackendUnavailable as error:
@@ -220,7 +245,7 @@ def _safe_under_capture(
     plan: Plan, candidate: Candidate, request: Request, target: Target, pin: Candidate | None, error_prefix: str
 ) -> Plan:
     """Asking whether a graph is being captured costs a microsecond, so only plans that cannot be captured ask."""
-    if target.capturing or target.device is None or target.device.type != "cuda":
+    if target.once or target.capturing or target.device is None or target.device.type != "cuda":
         return plan
     capturing = Target(target.device, target.gpu, True)
     if get_backend(candidate.backend).declines(request.problem, capturing, candidate.variant) is None:

@@ -62,6 +62,7 @@ class _Switch:
             atens = [op.aten for op in ops if op.aten]
             served = dict(pair for aten in atens for pair in (aten[:2], *aten.further))  # ops may share one
             differentiated = {op.aten.name: op for op in ops if op.aten and op.aten.takes_our_derivative}
+            declining = {aten.name: aten.declines for aten in atens}
             taking_half = {aten.name for aten in atens if aten.takes_half}
             autocast, autograd = f"Autocast{self.dispatch_key}", f"Autograd{self.dispatch_key}"
             for name, serve in served.items():
@@ -70,7 +71,7 @@ class _Switch:
                 except RuntimeError:
                     lookup.lacks(f"ops.aten.{name}", "accelerate() leaves its calls to torch")
                     continue
-                kernels = {self.dispatch_key: self._kernel(serve, original)}
+                kernels = {self.dispatch_key: self._kernel(serve, original, declining.get(name))}
                 if not self._optional and (torchs := torch_private.autocast_kernel(name, autocast)):
                     kernels[autocast] = self._autocast_kernel(torchs, without_autocast(torchs), name not in taking_half)
                 if name in differentiated and torch_private.can_replace_derivatives:
@@ -107,10 +108,12 @@ class _Switch:
 
         return kernel
 
-    def _kernel(self, serve: Callable[..., Any], original: Displaced) -> Callable[..., Any]:
+    def _kernel(
+        self, serve: Callable[..., Any], original: Displaced, declines: Callable[..., bool] | None
+    ) -> Callable[..., Any]:
         @torch_private.hide_from_dynamo
         def kernel(keys: Any, *args: Any, **kwargs: Any) -> Any:
-            if self.users and not inside_stock.get():
+            if self.users and not (declines and declines(*args)) and not inside_stock.get():
                 if torch_private.ignores_lazy_bits():
                     return torch_private.with_lazy_bits(kernel, keys, *args, **kwargs)
                 try:

@@ -211,4 +211,6 @@ def _choose_route(
         return autograd.route(autograd.Job(apply, op, options, error_prefix, pin), operands, watched)
     if watched:
         return routing.to_torch(op, routing.WATCHED)
-    return routing.route(op, operands, options, None if out is None else tuple(out), error_prefix, pin)
+    return routing.route(
+        op, operands, options, None if out is None else tuple(out), error_prefix, pin, RECORDS[op].in_torch
+    )

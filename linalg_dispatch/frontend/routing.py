@@ -33,7 +33,7 @@ def run(op: str, operands: Tensors, options: Options, error_prefix: str = "") ->
     found = cache.find(key, operands)
     if found is None:
         try:
-            found = route(op, operands, options, None, error_prefix, pin)
+            found = route(op, operands, options, None, error_prefix, pin, at_once=True)
         except planning.PinDeclined:
             if not torch_private.in_backward_pass():
                 raise
@@ -66,16 +66,23 @@ def run_step(op: str, operands: Tensors, options: Options, error_prefix: str = "
 
 
 def route(
-    op: str, operands: Tensors, options: Options, out: Tensors | None, error_prefix: str, pin: Candidate | None
+    op: str,
+    operands: Tensors,
+    options: Options,
+    out: Tensors | None,
+    error_prefix: str,
+    pin: Candidate | None,
+    at_once: bool = False,
 ) -> Route:
-    key = (op, options, error_prefix, pin, operands[0].shape[-2:])
+    """`at_once` says that the route is called now, and kept only by the cache."""
+    key = (op, options, error_prefix, pin, operands[0].shape[-2:], operands[-1].shape[-1:])
     if out is None and (resize := cache.find(key, operands)) and (plan := resize(operands)):
         return plan
-    if out is None and subclasses.any_overrides(operands):  # this far down, an override has had its turn
-        return lambda operands, _: run(op, subclasses.plain(operands), options, error_prefix)
-    request = (
-        describe(op, operands, options) if are_dense(operands if out is None else (*operands, *out)) else NOT_DENSE
-    )
+    if not are_dense(operands if out is None else (*operands, *out)):
+        if out is None and subclasses.any_overrides(operands):  # this far down, an override has had its turn
+            return lambda operands, _: run(op, subclasses.plain(operands), options, error_prefix)
+        return to_torch(op, NOT_DENSE)
+    request = describe(op, operands, options)
     if isinstance(request, str):
         return to_torch(op, request)
     device = operands[0].device
@@ -86,8 +93,10 @@ def route(
     if torch_private.is_recording():
         return _recorded(op, options, error_prefix) if out is None else to_torch(op, WATCHED, request)
     if out is None:
-        # A resizer pays only once the matrices have come in a batch of another size.
-        if cache.has_met(key) and (resizer := planning.make_resizer(request, device, pin, error_prefix)):
+        if not cache.has_met(key):  # a resizer pays only once such matrices come in a batch of another size
+            if at_once and planning.may_be_the_only_one(request, device):
+                return cache.Once(planning.make_plan(request, device, pin, error_prefix, once=True))
+        elif resizer := planning.make_resizer(request, device, pin, error_prefix):
             cache.remember(key, operands, resizer, resizer.batched)
             if plan := resizer(operands):
                 return plan

@@ -16,7 +16,7 @@ from ..core.op import Aten, Derivative, Op, Output, Shapes, register
 from ..core.problem import is_small_product
 from ..core.request import DTYPE_NAMES, Layout, Tensors
 from ..core.stock import stock
-from ..dispatch.scopes import pinned
+from ..dispatch.scopes import pinned, traces
 from ..dispatch.selection import governing
 from ..frontend import displaced, routing, subclasses
 from ..frontend.calling import dispatch, or_else
@@ -47,8 +47,22 @@ def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor
     >>> ld.matmul(torch.ones(1000, 3, 4), torch.ones(4, 2)).shape
     torch.Size([1000, 3, 2])
     """
+    if type(input) is type(other) is Tensor and out is None and not traces and _is_plainly_torchs(input, other):
+        return torch.matmul(input, other)
     outputs = dispatch("matmul", (input, other), (), None if out is None else (out,), "", _detour)
     return None if outputs is None else outputs[0]
+
+
+def _is_plainly_torchs(a: Tensor, b: Tensor) -> bool:
+    """Most products of a program are, and should not pay for a look at the plan cache."""
+    if _is_compiling() or a.is_nested or b.is_nested or a.ndim < 2 or b.ndim < 2:
+        return False
+    return (a.ndim + b.ndim == 4 and pinned.get() is None) or not _may_be_small(a, b)
+
+
+def _may_be_small(a: Tensor, b: Tensor) -> bool:
+    shape = b.shape
+    return is_small_product(a.shape[-2], shape[-2], shape[-1])
 
 
 def _detour(operands: Tensors, out: Any) -> Route | str | None:
@@ -80,7 +94,7 @@ def _with_a_vector(operands: Tensors, out: Tensors | None) -> Tensors:
 
 def _is_small(a: Tensor, b: Tensor) -> bool:
     """A cheap first look, since most products of a program are none of our business."""
-    return a.dtype in DTYPE_NAMES and is_small_product(a.shape[-2], *b.shape[-2:])
+    return a.dtype in DTYPE_NAMES and _may_be_small(a, b)
 
 
 def _is_too_few_to_differentiate(a: Tensor, b: Tensor) -> bool:
@@ -98,6 +112,11 @@ def _bmm(a: Tensor, b: Tensor, *, out: Tensor | None = None) -> Tensor | None:
     if out is None:
         return parts.first(routing.run("matmul", (a, b), ()))
     return out if routing.run_into("matmul", (a, b), (), (out,)) else None
+
+
+def _is_too_large(a: Tensor, b: Tensor) -> bool:
+    first, second = a.shape, b.shape
+    return len(first) == len(second) == 3 and not is_small_product(first[1], second[1], second[2])
 
 
 def _baddbmm(c: Tensor, a: Tensor, b: Tensor, *, beta: Any = 1, alpha: Any = 1, out: Tensor | None = None) -> Any:
@@ -153,7 +172,9 @@ register(
         shape_rule=_shapes,
         by_torch=lambda a, b: (stock.matmul(a, b),),
         derivative=Derivative(_vjp, _jvp, saved=("A", "B")),
-        aten=Aten("bmm", _bmm, (("bmm.out", _bmm), ("baddbmm", _baddbmm), ("baddbmm.out", _baddbmm))),
+        aten=Aten(
+            "bmm", _bmm, (("bmm.out", _bmm), ("baddbmm", _baddbmm), ("baddbmm.out", _baddbmm)), declines=_is_too_large
+        ),
         rectangular=True,
         is_optional=True,
     )

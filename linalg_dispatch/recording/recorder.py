@@ -29,7 +29,7 @@ aten = torch.ops.aten
 
 MOST_STEPS = 200_000
 _MOST_BYTES_READ = 2**20
-_READS = (aten._local_scalar_dense.default, aten._linalg_check_errors.default)  # their first argument
+_READS = ("_local_scalar_dense", "_linalg_check_errors")  # their first argument
 _FRESH = (aten.lift_fresh.default, aten.lift_fresh_copy.default)  # of a tensor that was just made from Python's data
 _ONLY_ASK: tuple[str, ...] = ("is_pinned", "is_same_size", "is_set_to", "record_stream", "_assert_tensor_metadata")
 _ONLY_ASK += ("_has_compatible_shallow_copy_type", "_has_same_storage_numel", "_fused_sdp_choice")
@@ -91,17 +91,17 @@ class Recorder:
         if not all(has_memory(tensor) or tensor.is_meta for tensor in operands):
             self.refuse("it uses a sparse, nested or quantised tensor")
             return operator(*args, **kwargs)
+        if operator in _FRESH and not self.memory.is_made(args[0]):
+            self._constant(args[0])
         if not traits.decomposition and not any(map(_has_no_values, operands)):
             result = self.selections.serve(operator, traits, args, kwargs, operands)
             if result is not NotImplemented:
                 return result
         if (result := self._rewritten(operator, traits, args, kwargs, operands)) is not NotImplemented:
             return result
-        if operator in _READS:
+        if traits.name in _READS:
             self._read(args[0])
             return operator(*args, **kwargs)
-        if operator in _FRESH and not self.memory.is_made(args[0]):
-            self._constant(args[0])
         if traits.only_reshapes:
             return self._reshape(operator, traits, args, kwargs)
         return self._run(operator, traits, args, kwargs, operands)

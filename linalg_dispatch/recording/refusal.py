@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import enum
 import functools
+import os
 import sys
-import sysconfig
 from types import FrameType
 
 _PACKAGE = __name__.partition(".")[0]
-_STANDARD_LIBRARY = (sysconfig.get_path("stdlib"), "<frozen ")
+_STANDARD_LIBRARY = (os.path.dirname(os.__file__), "<frozen ")
 
 
 class Refusal(Exception):

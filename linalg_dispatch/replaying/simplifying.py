@@ -91,6 +91,9 @@ def _without_repeats(steps: list[Step], slots: list[Slot]) -> tuple[list[Step], 
             args, kwargs = step.arguments(lambda ref: ref._replace(slot=renamed.get(ref.slot, ref.slot)))
             step = step._replace(args=args, kwargs=kwargs)
         versions.update(map(family, step.written))
+        if _is_a_needless_copy(step, slots, written):
+            renamed[step.made_slots()[0]] = step.args[0].slot
+            continue
         if not (step.written or _has_an_effect(step)) and written.isdisjoint(step.made_slots()):
             layouts = tuple([ref and (ref[1:], slots[ref.slot].device) for ref in step.made])
             key = step.op, step.text(), step.data, layouts, *[versions[family(ref.slot)] for ref in step.refs()]
@@ -99,6 +102,18 @@ def _without_repeats(steps: list[Step], slots: list[Slot]) -> tuple[list[Step], 
                 continue
         found.append(step)
     return found, renamed
+
+
+def _is_a_needless_copy(step: Step, slots: list[Slot], written: set[int]) -> bool:
+    """Autograd makes many, and multiplies by one, where neither the copy nor its source changes afterwards."""
+    is_times_one = (
+        step.op in (aten.mul.Tensor, aten.mul.Scalar) and type(step.args[1]) in (int, float) and step.args[1] == 1
+    )
+    if not (is_times_one or step.op is aten.clone.default) or type(source := step.args[0]) is not Ref:
+        return False
+    if (copy := step.made[0]) is None or copy[1:] != source[1:] or (is_times_one and source.dtype.is_complex):
+        return False
+    return slots[source.slot].origin is Origin.MADE and written.isdisjoint((source.slot, copy.slot))
 
 
 def _without_dead(steps: list[Step], slots: list[Slot], needed: set[int]) -> list[Step]:

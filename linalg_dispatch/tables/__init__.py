@@ -114,10 +114,8 @@ def sources(gpu: Gpu, op: str) -> Iterator[Source]:
 
 def advice(gpu: Gpu, op: str) -> str | None:
     """Why a sweep on this machine would pay: the GPU has no tables, or they were measured with other software."""
-    if not _has_own_tables(gpu):
-        same_kind = any(files for match, files in _files(gpu) if match == "architecture")
-        stand_in = "those of its architecture stand in" if same_kind else "a cautious default stands in"
-        return f"there are no tuning tables for {gpu.name}, so {stand_in}. `linalg-dispatch sweep --quick` makes them."
+    if missing := advice_on_the_gpu(gpu):
+        return missing
     if source := next(sources(gpu, op), None):
         made_with = source.table.provenance
         changes = [
@@ -131,6 +129,14 @@ def advice(gpu: Gpu, op: str) -> str | None:
                 "They stay in use; `linalg-dispatch sweep --quick` measures again."
             )
     return None
+
+
+def advice_on_the_gpu(gpu: Gpu) -> str | None:
+    if _has_own_tables(gpu):
+        return None
+    same_kind = any(files for match, files in _files(gpu) if match == "architecture")
+    stand_in = "those of its architecture stand in" if same_kind else "a cautious default stands in"
+    return f"there are no tuning tables for {gpu.name}, so {stand_in}. `linalg-dispatch sweep --quick` makes them."
 
 
 def software_versions() -> dict[str, str]:

@@ -147,6 +147,27 @@ def test_an_example_agrees_with_torch(name, monkeypatch, capsys):
     assert float(capsys.readouterr().out.split()[-1]) < 1e-3
 
 
+def test_training_through_replay_ends_with_the_same_parameters(device, monkeypatch, capsys):
+    import_or_skip("gpytorch")
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    monkeypatch.setattr(sys, "argv", ["replayed_training", "--batch", "2", "--steps", "8"])
+    runpy.run_path(str(ROOT / "examples" / "replayed_training.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    assert printed.startswith("`step` is replayed")
+    assert float(printed.split()[-1]) < 1e-8
+
+
+@pytest.mark.gpu
+def test_the_summary_of_a_program_that_the_host_bounds_advises_replay(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import torch\na = torch.eye(3, device='cuda').repeat(2, 1, 1)\nfor _ in range(200): torch.linalg.inv(a @ a)\n"
+    )
+    command = [sys.executable, "-m", "linalg_dispatch", "run", "--summary", str(script)]
+    printed = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=True).stderr
+    assert "The host bounds this program" in printed.partition("What to try next:")[2]
+
+
 def test_gpytorch_runs_on_our_kernels(device, monkeypatch):
     import_or_skip("gpytorch")
     monkeypatch.syspath_prepend(ROOT / "examples")

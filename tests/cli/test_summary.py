@@ -4,8 +4,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+import torch
 
 from linalg_dispatch import errors, tables
+from linalg_dispatch.cli.advice import Signs
 from linalg_dispatch.cli.savings import Estimate, Savings
 from linalg_dispatch.cli.summary import summary
 from linalg_dispatch.core.op import OPS
@@ -119,8 +121,10 @@ def test_the_summary_adds_up_and_says_what_it_leaves_out(measured):
         "    1  qr                                     ?  torch: its dtype is float16",
         "Saved about 290 ms on 1020 of 1031 calls, going by measurements on Model 1.",
         "Compiling 2 kernels took 3.5 s, which a run that finds them in the cache does not pay.",
-        "No measurement is near 7 calls. To tune for them: "
+        "What to try next:",
+        "- No measurement is near 7 calls. To tune for them: "
         "run with `--save-trace FILE`, then `linalg-dispatch sweep --trace FILE`",
+        "- These went to torch most: qr 1 time (its dtype is float16).",
     ]
 
 
@@ -149,3 +153,28 @@ def test_the_summary_says_when_reference_kernels_stood_in():
     counts = Counter([Call("inv", "custom", problem=inv(8))])
     assert "Reference kernels stood in 7 times" in summary(counts, None, [], None, 7)
     assert "Reference" not in summary(counts, None, [], None)
+
+
+@pytest.mark.parametrize(("glances", "idle", "advised"), [(100, 90, True), (100, 10, False), (5, 5, False)])
+def test_replay_is_advised_if_the_gpu_was_mostly_idle(glances, idle, advised):
+    signs = Signs()
+    signs.glances, signs.idle = glances, idle
+    printed = summary(Counter([Call("inv", "custom", problem=inv(8))]), None, [], None, 0, signs)
+    assert ("idle at 90% of its calls" in printed, "`ld.replay`" in printed) == (advised, advised)
+
+
+@pytest.mark.parametrize(("shape", "advised"), [((50_000, 4, 4), True), ((2, 4, 4), False), ((2, 70, 70), False)])
+def test_matmul_is_advised_if_the_products_that_ran_would_gain(shape, advised):
+    signs, a = Signs(), torch.ones(shape)
+    signs.count_products("CPU")
+    try:
+        assert all((a @ a)[0, 0, 0] == shape[1] for _ in range(40))
+    finally:
+        signs._library._destroy()
+    printed = summary(Counter([Call("inv", "custom", problem=inv(8))]), GPU, [], None, 0, signs)
+    assert ("`run --matmul` would save about" in printed) == advised
+
+
+def test_a_gpu_without_tables_is_advised_a_sweep():
+    printed = summary(Counter([Call("inv", "custom", problem=inv(8))]), devices.gpu_named("T4"), [], None)
+    assert "- There are no tuning tables for Tesla T4" in printed

@@ -1,5 +1,7 @@
 """No call waits for a kernel of its own size. One that is repeated gets its tuned kernel unseen."""
 
+import collections
+import itertools
 import math
 import types
 from unittest import mock
@@ -12,13 +14,16 @@ from linalg_dispatch import errors
 from linalg_dispatch.backends.base import Target
 from linalg_dispatch.cli import main
 from linalg_dispatch.core.op import OPS
-from linalg_dispatch.cuda import background, cache, compile_mode, launch, promotion
+from linalg_dispatch.core.problem import Problem
+from linalg_dispatch.cuda import background, cache, compile_mode, devices, launch, promotion
 from linalg_dispatch.dispatch import cache as plan_cache
+from linalg_dispatch.dispatch import planning
+from linalg_dispatch.kernels.host import choice
 from tests.conformance.harness import assert_same_bits, sample
 from tests.conformance.test_streams import capture
 from tests.emulator import H100, emulated_gpu
 from tests.kernels.host.dry_run import CUSTOM, launches_of, request_for
-from tests.oracle import run
+from tests.oracle import inputs, run
 from tests.records import TESTS
 
 
@@ -29,6 +34,7 @@ def world(tmp_path, monkeypatch):
     monkeypatch.delenv(compile_mode.VARIABLE)
     monkeypatch.setenv("LINALG_DISPATCH_CACHE", str(tmp_path))
     monkeypatch.setattr(promotion, "known", {})
+    monkeypatch.setattr(planning, "_sizes_met", collections.Counter())
     monkeypatch.setattr(promotion, "time", types.SimpleNamespace(monotonic=lambda: world.now))
     monkeypatch.setattr(background, "has_compiled", world.has_compiled)
     monkeypatch.setattr(errors, "_already_said", set())
@@ -184,3 +190,29 @@ def test_a_long_wait_says_so_once(limit, notices, monkeypatch, recwarn):
     for op in ("cholesky", "inv"):
         cache.cubin_of(launches_of(request_for(op, 3, 3, torch.float32, 1), H100, "")[0], H100.capability)
     assert sum("for its kernels to compile" in str(each.message) for each in recwarn) == notices
+
+
+def test_a_program_that_never_repeats_a_size_plans_each_for_once(launched, device):
+    sizes = range(3, 44, 3)
+    given = [inputs("cholesky_solve", 2, n, torch.float32, device, nrhs=9) for n in sizes]
+    first = [run("cholesky_solve", operands) for operands in given]
+    assert len(promotion.known) == planning.USUAL_SIZES
+    for operands, expected in zip(given, first, strict=True):
+        assert_same_bits(run("cholesky_solve", operands), expected)
+    assert len(promotion.known) == len(sizes)
+
+
+@pytest.mark.parametrize("gpu", ["H100", "A10", "T4"])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex128"])
+def test_a_plan_for_once_takes_the_same_route(gpu, dtype):
+    """The bits depend on whether a kernel is streamed, and on nothing else that a class of orders shares."""
+
+    def route(spec):
+        return isinstance(spec, str) or dict((spec.reference or spec).settings).get("STREAMED", False)
+
+    gpu = devices.gpu_named(gpu)
+    for op, nrhs in [("cholesky", 0), *[("lu_solve", nrhs) for nrhs in (1, 8, 9, 40, 200)]]:
+        for n, variant in itertools.product(range(1, 260), ("", "packed", "spread", "streamed")):
+            problem = Problem(op, 4, n, n, dtype, nrhs)
+            once, usual = (choice.spec_for(problem, variant, gpu, once=flag) for flag in (True, False))
+            assert (isinstance(once, str), route(once)) == (isinstance(usual, str), route(usual)), (problem, variant)

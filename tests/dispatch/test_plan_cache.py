@@ -55,11 +55,11 @@ def test_a_change_of_option_gets_its_own_plan(make_plan, device):
 def test_a_new_batch_size_adapts_the_plan(op, inner, shared, make_plan, device):
     operands = sample(op, device, (9, *inner), shared=shared and op in OPS_WITH_RHS)
     with ld.use_backend("custom"), ld.trace() as calls:
-        for size in (3, 9, 2):
+        for size in (3, 9, 2, 5):
             some = [operand[:size] for operand in operands]
             check(op, some, run(op, some))
-    assert make_plan.call_count == 1
-    assert [call.problem.batch for call in calls] == [size * math.prod(inner) for size in (3, 9, 2)]
+    assert make_plan.call_count == 2  # the second size shows that it pays to adapt
+    assert [call.problem.batch for call in calls] == [size * math.prod(inner) for size in (3, 9, 2, 5)]
 
 
 def test_batch_sizes_that_broadcast_or_clash_are_not_taken_for_a_new_size(make_plan, device):

@@ -223,15 +223,20 @@ def test_autocast_inside(device):
 
 
 @pytest.mark.parametrize("op", OPS)
-def test_each_of_our_ops_runs_on_its_usual_route(op, device):
+def test_each_of_our_ops_runs_on_our_kernel(op, device):
     operands = sample(op, device, dtype=torch.float64)
-    fast = ld.replay(lambda *operands: run(op, operands))
+
+    def step(*operands):
+        with ld.use_backend("custom"):
+            return run(op, operands)
+
+    fast = ld.replay(step)
     for scale in (1, 2, 3, 4, 5, 6):
         scaled = [
             operand * scale if operand.is_floating_point() and not at else operand
             for at, operand in enumerate(operands)
         ]
-        torch.testing.assert_close(fast(*scaled), run(op, scaled), rtol=0, atol=0)
+        torch.testing.assert_close(fast(*scaled), step(*scaled), rtol=0, atol=0)
     assert replays(fast) >= 2, fast.explain()
 
 

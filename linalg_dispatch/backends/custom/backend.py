@@ -36,7 +36,7 @@ class Custom(Backend):
             return "it needs an NVIDIA GPU"
         if max(problem.batch, problem.nrhs) > MAX_COUNT:
             return "it counts matrices and columns in 32 bits"
-        spec = choice.spec_for(problem, variant, target.gpu)
+        spec = choice.spec_for(problem, variant, target.gpu, once=target.once)
         if not isinstance(spec, str) or _takes_the_tree(problem, target, variant):
             return None
         if variant == "tree" and problem.op in tree.OPS:
@@ -108,8 +108,8 @@ def _one_launch(request: Request, target: Target, variant: str) -> Launcher | No
     device, gpu = target.device, target.gpu
     assert device is not None
     assert gpu is not None
-    spec = choice.spec_for(request.problem, variant, gpu)
-    return None if isinstance(spec, str) else choice.launcher(request, spec, variant, device, gpu)
+    spec = choice.spec_for(request.problem, variant, gpu, once=target.once)
+    return None if isinstance(spec, str) else choice.launcher(request, spec, variant, device, gpu, once=target.once)
 
 
 def _plans(run: launch.Launch, layouts: list[Any], request: Request, device: torch.device) -> tuple[Plan, WaitingPlan]:

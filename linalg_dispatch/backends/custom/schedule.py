@@ -26,19 +26,21 @@ class Part(NamedTuple):
 
     def cut(self, *ranges: tuple[int, int]) -> Part:
         """The first and the end index along each dimension after the batch."""
-        shape = (self.layout.shape[0], *(end - first for first, end in ranges))
-        skipped = sum(first * stride for (first, _), stride in zip(ranges, self.layout.strides[1:], strict=True))
-        return Part(self.stack, self.layout._replace(shape=shape), self.offset + skipped * self.layout.dtype.itemsize)
+        stack, layout, offset = self
+        shape = layout.shape[:1]
+        for (first, end), stride in zip(ranges, layout.strides[1:], strict=True):
+            shape, offset = (*shape, end - first), offset + first * stride * layout.dtype.itemsize
+        return Part(stack, Layout(shape, *layout[1:]), offset)
 
     def column(self) -> Part:
         """The first of each matrix."""
         return self._replace(layout=self.layout._replace(shape=self.layout.shape[:2], strides=self.layout.strides[:2]))
 
     def conj(self) -> Part:
-        return self._replace(layout=self.layout._replace(conj=not self.layout.conj))
+        return Part(self.stack, Layout(*self.layout[:3], not self.layout.conj, self.layout.neg), self.offset)
 
     def transposed(self) -> Part:
-        return self._replace(layout=transposed(self.layout))
+        return Part(self.stack, transposed(self.layout), self.offset)
 
 
 Step = tuple[Launcher | Launch, Sequence[Part]]
@@ -55,7 +57,8 @@ class Schedule:
     def several(cls, stages: Iterable[Iterable[Step]], device: torch.device, gpu: Gpu) -> list[Schedule]:
         """The kernels of all of them compile together."""
         listed = [list(stage) for stage in stages]
-        _loaded(itertools.chain(*listed), device, gpu)
+        if sum(map(bool, listed)) > 1:
+            _loaded(itertools.chain(*listed), device, gpu)
         return [cls(stage, device, gpu) for stage in listed]
 
     def run(self, stacks: Sequence[Tensor], alarm: int = 0) -> None:
@@ -67,6 +70,6 @@ class Schedule:
 def _loaded(steps: Iterable[Step], device: torch.device, gpu: Gpu) -> list[Step]:
     steps = list(steps)
     launchers = [step for step, _ in steps if isinstance(step, Launcher)]
-    relatives = [program for launcher in launchers for program in launcher.relatives]
+    relatives = (program for launcher in launchers for program in launcher.relatives)
     launch.load_side_by_side([launcher.program for launcher in launchers], relatives, device, gpu)
     return steps

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ WIDTHS = (128, 64, 32)
 class Steps(NamedTuple):
     device: torch.device
     gpu: Gpu
+    once: bool = False  # as in Target
 
     def kernel(self, spec: KernelSpec, parts: Sequence[Part], panel: Panel, columns: int = 1) -> Step:
         first = parts[0].layout
@@ -38,11 +40,11 @@ class Steps(NamedTuple):
     def op(self, op: str, operands: Sequence[Part], outputs: Sequence[Part], start: int = 0, **fields: Any) -> Step:
         """A whole op on one kernel. All of them can work in place."""
         (count, n, _), _, dtype = operands[0].layout[:3]
-        problem = Problem(op=op, batch=count, n=n, rows=n, dtype=DTYPE_NAMES[dtype], **fields)
-        spec = choice.spec_for(problem, "", self.gpu)
+        problem = Problem(op, count, n, n, DTYPE_NAMES[dtype], **fields)
+        spec = choice.spec_for(problem, "", self.gpu, once=self.once)
         assert isinstance(spec, KernelSpec), spec
-        request = Request(problem, (count,), tuple(p.layout for p in operands), tuple(p.layout for p in outputs))
-        return choice.launcher(request, spec, "", self.device, self.gpu, start), (*operands, *outputs)
+        request = Request(problem, (count,), tuple([p.layout for p in operands]), tuple([p.layout for p in outputs]))
+        return choice.launcher(request, spec, "", self.device, self.gpu, start, self.once), (*operands, *outputs)
 
     def substitute(self, a: Part, b: Part, x: Part, upper: bool, unit: bool = False) -> Step:
         return self.op("solve_triangular", (a, b), (x,), nrhs=b.layout.shape[2], upper=upper, unitriangular=unit)
@@ -58,9 +60,15 @@ class Steps(NamedTuple):
 
     def width(self, a: Part, op: str = "solve_triangular") -> int:
         """The widest block on the diagonal that the op's kernel keeps on chip."""
-        whole = Problem(op=op, batch=1, n=0, rows=0, dtype=DTYPE_NAMES[a.layout.dtype], nrhs=MANY_COLUMNS)
-        specs = {width: choice.spec_for(whole._replace(n=width, rows=width), "packed", self.gpu) for width in WIDTHS}
-        return next(width for width, spec in specs.items() if isinstance(spec, KernelSpec))
+        return _widest(op, DTYPE_NAMES[a.layout.dtype], self.gpu)
+
+
+@functools.cache
+def _widest(op: str, dtype: str, gpu: Gpu) -> int:
+    specs = {
+        width: choice.spec_for(Problem(op, 1, width, width, dtype, MANY_COLUMNS), "packed", gpu) for width in WIDTHS
+    }
+    return next(width for width, spec in specs.items() if isinstance(spec, KernelSpec))
 
 
 def halves(band: Band, width: int) -> tuple[Band, Band]:

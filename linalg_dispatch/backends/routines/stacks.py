@@ -55,7 +55,7 @@ def same_memory(first: Layout, second: Layout) -> bool:
 
 def transposed(layout: Layout) -> Layout:
     (*batch, rows, columns), (*steps, down, across) = layout.shape, layout.strides
-    return layout._replace(shape=(*batch, columns, rows), strides=(*steps, across, down))
+    return Layout((*batch, columns, rows), (*steps, across, down), *layout[2:])
 
 
 def batch_stride(sizes: Shape, strides: Shape) -> int | None:

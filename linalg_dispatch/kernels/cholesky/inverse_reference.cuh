@@ -24,7 +24,7 @@ INLINE void invert(TeamShape tuned, const StridedMatrix<T>& l, int n, ColumnMajo
   for_each_entry(n, n, [&](int i, int j) {
     if (i > j) return;
     T sum{};
-#pragma unroll 1
+#pragma unroll 4
     for (int k = first_of_round(j); k < n; ++k) sum = plus_product(sum, z(i, k), conj(z(j, k)));
     inverse.at(j, i) = conj(sum);
     inverse.at(i, j) = i < j ? sum : from_real<T>(real_part(sum));

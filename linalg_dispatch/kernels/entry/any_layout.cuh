@@ -26,10 +26,23 @@ INLINE void in_order_of(const View& tensor, int rows, int columns, const Visit& 
                  [&](int along, int line) { visit(by_rows ? line : along, by_rows ? along : line); });
 }
 
-// Fills `height` rows of the work matrix, with zeros below the tensor's own. Ends with a barrier.
-INLINE void load_matrix(Work to, const View& from, int rows, int columns, int height) {
-  in_order_of(from, height, columns, [&](int i, int j) { to(i, j) = i < rows ? from(i, j) : T{}; });
+// Fills the entries of the work matrix that are `wanted`, and the others with zeros. The loop is rolled, so plain loads
+// would wait for memory one after the other. Ends with a barrier.
+template <class Wanted>
+INLINE void load_entries(Work to, const View& from, int rows, int columns, const Wanted& wanted) {
+  in_order_of(from, rows, columns, [&](int i, int j) {
+    start_copy(&to(i, j), wanted(i, j) ? &from.at(i, j) : from.data, wanted(i, j));
+  });
+  finish_copies();
+  if (from.conjugated || from.negated) {
+    in_order_of(from, rows, columns, [&](int i, int j) { to(i, j) = wanted(i, j) ? from.resolve(to(i, j)) : T{}; });
+  }
   __syncthreads();
+}
+
+// Fills `height` rows, with zeros below the tensor's own.
+INLINE void load_matrix(Work to, const View& from, int rows, int columns, int height) {
+  load_entries(to, from, height, columns, [&](int i, int) { return i < rows; });
 }
 
 template <class Value>

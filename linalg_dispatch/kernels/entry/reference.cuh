@@ -28,15 +28,24 @@ struct Columns {
   const int count;
 
   template <int SLOT, class E = T>
-  INLINE Offset start_of(int c) const { return Tensor<SLOT, E>{call}.column(first + c); }
+  INLINE Offset start_of(int c) const {
+    const Tensor<SLOT, E> tensor{call};
+    const bool is_flat = config::COLUMN_DIMS == 3 && call.column_sizes[1] == 1;  // as mostly: it spares two divisions
+    return is_flat ? (first + c) * tensor.strides().column[2] : tensor.column(first + c);
+  }
 
   // Row i takes row `origin[i]`, or row i without `origin`. Zeros follow, up to `height`. Ends with a barrier.
   template <int SLOT>
   INLINE void load(int rows, int height, const int* origin = nullptr) const {
     const View b = own_view<SLOT>(call);
-    for_each_entry(height, count, [&](int i, int c) {
-      x(i, c) = i < rows ? b.resolve(b.data[(origin ? origin[i] : i) * b.down + start_of<SLOT>(c)]) : T{};
+    in_order_of(b, height, count, [&](int i, int c) {
+      const bool wanted = i < rows;
+      start_copy(&x(i, c), b.data + (wanted ? (origin ? origin[i] : i) * b.down + start_of<SLOT>(c) : 0), wanted);
     });
+    finish_copies();
+    if (b.conjugated || b.negated) {
+      in_order_of(b, height, count, [&](int i, int c) { x(i, c) = i < rows ? b.resolve(x(i, c)) : T{}; });
+    }
     __syncthreads();
   }
 
@@ -45,7 +54,7 @@ struct Columns {
   INLINE void store(int rows, const int* origin = nullptr) const {
     const View result = own_view<SLOT>(call);
     __syncthreads();
-    for_each_entry(rows, count, [&](int i, int c) {
+    in_order_of(result, rows, count, [&](int i, int c) {
       result.data[(origin ? origin[i] : i) * result.down + start_of<SLOT>(c)] = x(i, c);
     });
     __syncthreads();

@@ -86,29 +86,41 @@ def address(
     panel: Panel,
     columns: int,
     vector: bool = False,
+    any_layout: bool = False,
 ) -> Addressing:
-    """`columns` is the number of right-hand sides a matrix, and `vector` says that they lack their last dimension."""
-    cores, column_strides, batch_strides = [], [], []
-    for (shape, strides, _, _, _), (dims, transposed, _, per_column) in zip(layouts, views, strict=True):
+    """`columns` is the number of right-hand sides a matrix, and `vector` says that they lack their last dimension.
+
+    A kernel for `any_layout` has no use for ROW_MAJOR and DENSE.
+    """
+    cores, column_strides, has_first = [], [], []
+    rank, conjugated, negated, bit = len(batch_shape), 0, 0, 1
+    steps_along: list[list[int]] = [[] for _ in batch_shape]  # each tensor's stride along each dimension of the batch
+    for (shape, strides, dtype, conj, neg), (dims, transposed, conjugates, per_column) in zip(
+        layouts, views, strict=True
+    ):
         if dims == 2 and not (vector and per_column):
             core = (shape[-2], strides[-2], shape[-1], strides[-1])
         elif dims > 0:
             core, dims = (shape[-1], strides[-1], 1, 0), 1
         else:
             core = (1, 0, 1, 0)
-        if transposed:
-            core = core[2:] + core[:2]
-        cores.append(core)
+        cores.append(core := core[2:] + core[:2] if transposed else core)
         column_strides.append(core[3] if per_column else 0)
-        batch_strides.append((shape, strides, len(shape) - dims - 1 if dims >= 0 else -1))
+        at = len(shape) - dims - rank if dims >= 0 else -rank  # of the batch's first dimension in its shape
+        has_first.append(rank > 0 and at == 0 and shape[0] > 1)
+        for steps in steps_along:
+            steps.append(strides[at] if at >= 0 and shape[at] > 1 else 0)
+            at += 1
+        conjugated |= bit if conj != conjugates and dtype.is_complex else 0
+        negated |= bit if neg else 0
+        bit <<= 1
 
     batch: list[Dimension] = []
     folded: list[Dimension] = [(columns, column_strides)] if columns > 1 else []
     matrices, as_columns = 1, False
-    for back, size in enumerate(reversed(batch_shape)):
+    for size, steps in zip(batch_shape[::-1], steps_along[::-1], strict=True):
         if size == 1:
             continue
-        steps = [s[last - back] if back <= last and shape[last - back] > 1 else 0 for shape, s, last in batch_strides]
         shares_matrix = not steps[0] and all(v.per_column or not step for v, step in zip(views, steps, strict=True))
         as_columns = shares_matrix and columns * size <= MAX_COUNT
         if as_columns:
@@ -117,38 +129,30 @@ def address(
         else:
             _append(batch, size, steps)
             matrices *= size
-    batch = batch or [(1, [0] * len(views))]
-    folded = folded or [(1, column_strides)]
+    batch_sizes, batch_steps = zip(*batch, strict=True) if batch else ((1,), ([0] * len(views),))
+    column_sizes, column_steps = zip(*folded, strict=True) if folded else ((1,), (column_strides,))
 
-    words = [size for size, _ in batch + folded]
-    row_major = dense = conjugated = negated = 0
-    for slot, (rows, row_stride, cols, column_stride) in enumerate(cores):
-        layout, view, bit = layouts[slot], views[slot], 1 << slot
-        words += [steps[slot] for _, steps in batch]
-        words.append(row_stride)
-        if view.per_column:
-            words += [steps[slot] for _, steps in folded]
+    words = [*batch_sizes, *column_sizes]
+    row_major = dense = 0
+    by_tensor = zip(cores, views, zip(*batch_steps, strict=True), zip(*column_steps, strict=True), strict=True)
+    for slot, ((rows, row_stride, cols, column_stride), view, own_batch, own_columns) in enumerate(by_tensor):
+        words += (*own_batch, row_stride, *(own_columns if view.per_column else (column_stride,) * len(own_columns)))
+        if view.per_column or any_layout:
+            continue
+        if cols > 1 and (rows == 1 or column_stride < row_stride):
+            row_major |= 1 << slot
+            gapless = column_stride == 1 and (rows == 1 or row_stride == cols)
         else:
-            words += [column_stride] * len(folded)
-            if cols > 1 and (rows == 1 or column_stride < row_stride):
-                row_major |= bit
-                gapless = column_stride == 1 and (rows == 1 or row_stride == cols)
-            else:
-                gapless = (rows == 1 or row_stride == 1) and (cols == 1 or column_stride == rows)
-            if gapless and (matrices == 1 or (len(batch) == 1 and batch[0][1][slot] == rows * cols)):
-                dense |= bit
-        if layout.conj != view.conjugated and layout.dtype.is_complex:
-            conjugated |= bit
-        if layout.neg:
-            negated |= bit
-    traits = (len(views), len(batch), len(folded), row_major, dense, conjugated, negated)
-    has_first = [last >= 0 and last == len(batch_shape) - 1 and shape[0] > 1 for shape, _, last in batch_strides]
+            gapless = (rows == 1 or row_stride == 1) and (cols == 1 or column_stride == rows)
+        if gapless and (matrices == 1 or own_batch == (rows * cols,)):
+            dense |= 1 << slot
+    traits = (len(views), len(batch_sizes), len(column_sizes), row_major, dense, conjugated, negated)
     return Addressing(panel, matrices, columns, traits, words, has_first, as_columns)
 
 
-def traits_for_any_layout(addressing: Addressing) -> tuple[int, ...]:
-    """Those of a kernel with settings. They seldom change, since it reads the last two masks at run time."""
-    return _padding(*addressing.traits[:3])[0]
+def traits_for_any_layout(counts: tuple[int, ...]) -> tuple[int, ...]:
+    """Those of a kernel with settings, from the first three. They seldom change: it reads the last two at run time."""
+    return _padding(*counts)[0]
 
 
 def strides_for_any_layout(addressing: Addressing) -> Sequence[int]:

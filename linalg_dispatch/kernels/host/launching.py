@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import torch
 
@@ -21,11 +22,20 @@ def program_of(spec: KernelSpec, dtype: str, traits: tuple[int, ...], settings: 
     return Program(spec.source, dtype, spec.constants + tuple(zip(TRAITS, traits, strict=True)), tuple(settings))
 
 
-def _program(spec: KernelSpec, dtype: str, addressing: Addressing) -> Program:
-    if not spec.settings:
-        return program_of(spec, dtype, addressing.traits)
-    return program_of(
-        spec, dtype, traits_for_any_layout(addressing), [*[name for name, _ in spec.settings], *TRAITS[-2:]]
+@functools.lru_cache(maxsize=1024)
+def _for_any_layout(
+    spec: KernelSpec, dtype: str, counts: tuple[int, ...], gpu: Gpu
+) -> tuple[Program, int, Callable[..., bytes], list[int]]:
+    """For a spec with settings: its program, the blocks that fill the GPU, and how to pack the end of its argument."""
+    traits, names = traits_for_any_layout(counts), [*[name for name, _ in spec.settings], *TRAITS[-2:]]
+    tensors, batch_dims, column_dims = traits[:3]
+    words = batch_dims + column_dims + tensors * (batch_dims + 1 + column_dims)
+    pack = struct.Struct(f"{words}q{len(names)}i0q").pack  # the argument is a whole number of its widest members
+    return (
+        program_of(spec, dtype, traits, names),
+        _filling_blocks(spec, gpu),
+        pack,
+        [value for _, value in spec.settings],
     )
 
 
@@ -35,7 +45,7 @@ class Launcher:
     def __init__(self, spec: KernelSpec, dtype: str, addressing: Addressing, device: torch.device, gpu: Gpu) -> None:
         self.addressing, self.device, self.gpu = addressing, device, gpu
         self._spec = spec
-        self._awaited = spec.reference and promotion.awaited(_program(spec, dtype, addressing), device, gpu)
+        self._awaited = spec.reference and promotion.awaited(program_of(spec, dtype, addressing.traits), device, gpu)
         self._first = _Form(spec.reference if spec.reference and self._awaited else spec, dtype, addressing, gpu)
         self._kernel: launch.Kernel | None = None
 
@@ -76,13 +86,12 @@ class _Form:
     """A program, and how it is launched on those tensors."""
 
     def __init__(self, spec: KernelSpec, dtype: str, addressing: Addressing, gpu: Gpu) -> None:
-        self.program = _program(spec, dtype, addressing)
         self._spec, self._addressing, self._gpu = spec, addressing, gpu
-        self._filling_blocks = _filling_blocks(spec, gpu)
-        if spec.settings:  # the argument is a whole number of its widest members
-            strides, values = strides_for_any_layout(addressing), [value for _, value in spec.settings]
-            self._end = struct.pack(f"{len(strides)}q{len(values) + 2}i0q", *strides, *values, *addressing.traits[-2:])
+        if spec.settings:
+            self.program, self._filling_blocks, pack, values = _for_any_layout(spec, dtype, addressing.traits[:3], gpu)
+            self._end = pack(*strides_for_any_layout(addressing), *values, *addressing.traits[-2:])
         else:
+            self.program, self._filling_blocks = program_of(spec, dtype, addressing.traits), _filling_blocks(spec, gpu)
             self._end = struct.pack(f"{len(addressing.strides)}q", *addressing.strides)
 
     def launch(self, kernel: launch.Kernel, size: int, instead_of: int) -> launch.Launch:

@@ -14,7 +14,7 @@ from .teams import ceil_div, power_of_two
 TEAM = ("TEAM_ROWS", "TEAM_COLUMNS")
 _MOST_THREADS = 512
 _ENTRIES_A_THREAD = 16
-_STACKED_THREADS, _ENTRIES_A_STACKED_THREAD = 128, 4  # where a block takes several matrices
+_STACKED_THREADS, _ENTRIES_A_STACKED_THREAD = 128, 12  # where a block takes several matrices
 _CHUNK_BYTES = 2**15  # with more, few blocks fit on a multiprocessor
 
 _Spec = TypeVar("_Spec", KernelSpec, "KernelSpec | None")
@@ -49,7 +49,7 @@ def with_reference(
     """
     if spec is None:
         return None
-    tuned = dict(spec.constants)
+    tuned: Constants = dict(spec.constants)
     spare = min(_CHUNK_BYTES, gpu.shared_memory - room.fixed_bytes)
     chunk = max(1, min(room.columns, spare // room.column_bytes)) if room.columns else 0
     own_bytes = room.fixed_bytes + chunk * room.column_bytes
@@ -58,7 +58,7 @@ def with_reference(
         # Sums down a column need as many lanes as in the tuned kernel.
         threads = max(power_of_two(room.entries / _ENTRIES_A_STACKED_THREAD), tuned.get("TEAM_ROWS", 1))
         own_bytes = (ceil_div(own_bytes, 16) | 1) * 16  # an odd multiple spreads the matrices over the banks
-        matrices = _STACKED_THREADS // threads
+        matrices = max(32 // threads, min(_STACKED_THREADS // threads, power_of_two(_CHUNK_BYTES / own_bytes) // 2))
     constants = (*[(key, tuned[key]) for key in compiled], ("THREADS", _MOST_THREADS), ("MIN_BLOCKS", 2))
     values = (
         *[(key, tuned[key]) for key in settings],

@@ -68,6 +68,7 @@ class OpKernels(NamedTuple):
     preference: Callable[[Problem, int, bool], tuple[str, ...]] = by_crowding  # given whether the GPU is crowded
     columns: Callable[[Problem], int] = right_hand_sides  # of the result, that the kernel works through in chunks
     compiled_for_nrhs: bool = False
+    serves_smaller_orders: bool = False  # a reference does, as does a tuned kernel that is not compiled for its order
     width: Callable[[Request], int] = lambda request: request.problem.n  # as the kernel's argument has it
 
 

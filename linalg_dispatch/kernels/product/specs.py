@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core.problem import ITEMSIZE, SMALL_SIDE, Gpu, Problem, is_small_product
 from ..host.arguments import MATRIX, MAX_COUNT, View
-from ..host.reference import Room, with_reference
+from ..host.reference import Room, matrix_bytes, with_reference
 from ..host.spec import Constants, KernelSpec, OpKernels, source_file, team_constants
 from ..host.teams import Team, block_of, ceil_div, power_of_two, tile_elements
 
@@ -53,7 +53,10 @@ def _on_chip(p: Problem, shared: Constants, views: tuple[View, ...], gpu: Gpu) -
     constants = tuple((team_constants(team, block, registers=80) | shared | {"SECOND_TILE": first}).items())
     source = source_file("product/product.cu")
     spec = KernelSpec(source, constants, views, block.threads, block.matrices, SMALL_SIDE, block.shared_bytes)
-    return with_reference(spec, shared, Room(m * n * (4 if m * n > 64 else 2)), gpu)
+    operand_bytes = sum(matrix_bytes(_TILE * ceil_div(side, _TILE), inner, itemsize) for side in (m, n))
+    tiled = min(m, n) >= 16 and operand_bytes <= gpu.shared_memory
+    room = Room(max(m * n, 32 * 16), operand_bytes) if tiled else Room(6 * m * n)
+    return with_reference(spec, shared, room, gpu, further={"TILED": tiled})
 
 
 def _streamed(p: Problem, shared: Constants, views: tuple[View, ...], gpu: Gpu) -> KernelSpec | str:

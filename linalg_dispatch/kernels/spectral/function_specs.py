@@ -57,7 +57,7 @@ def _hermitian_function(p: Problem, columns: int, variant: str, gpu: Gpu) -> Ker
 
 
 def _polar(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | str:
-    settings = {"CONJUGATED": 0}  # a kernel for any layout is known by having settings. The launch fills this one in.
+    settings = {"UNUSED": 0}  # a kernel for any layout is known by having settings
     return _spec("polar", p, 2, [(p.rows, p.n), (p.n, p.n)], settings, variant)
 
 

@@ -28,15 +28,12 @@ class System(enum.IntEnum):
 def _spec(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | None:
     streamed = variant == "streamed"
     spec = _streamed(p, columns, gpu) if streamed else _in_shared_memory(p, columns, variant)
-    room = Room(
-        p.n * (4 * max(columns, 4) if p.n > 8 else columns + p.n),
-        4 * p.n,
-        columns,
-        matrix_bytes(p.n, 1, ITEMSIZE[p.dtype]),
-    )
-    return with_reference(
-        spec, ("SYSTEM", "UNIT_DIAGONAL"), room, gpu, name="substitute", further={"STREAMED": streamed}
-    )
+    column_bytes = matrix_bytes(p.n, 1, ITEMSIZE[p.dtype])
+    staged = (p.n + min(columns, 16)) * column_bytes + 4 * p.n <= gpu.shared_memory
+    entries = p.n * max(4 * columns if p.n > 16 else columns, p.n if staged else 16)
+    room = Room(entries, 4 * p.n + staged * p.n * column_bytes, columns, column_bytes)
+    further: Constants = {"STREAMED": streamed, "STAGED": staged}
+    return with_reference(spec, ("SYSTEM", "UNIT_DIAGONAL"), room, gpu, name="substitute", further=further)
 
 
 def _in_shared_memory(p: Problem, columns: int, variant: str) -> KernelSpec | None:
@@ -81,7 +78,7 @@ def _preference(p: Problem, columns: int, crowded: bool) -> tuple[str, ...]:
     return ("streamed", *in_shared_memory) if p.n > 64 and columns <= 8 else (*in_shared_memory, "streamed")
 
 
-_SOLVE = OpKernels(_spec, ("packed", "spread", "streamed"), _preference)
+_SOLVE = OpKernels(_spec, ("packed", "spread", "streamed"), _preference, serves_smaller_orders=True)
 
 KERNELS = {
     "lu_solve": _SOLVE,

@@ -1,4 +1,5 @@
-// The reference kernel of substitute.cu and substitute_streamed.cu. It reads the factor from global memory.
+// The reference kernel of substitute.cu and substitute_streamed.cu.
+// Each band waits for its part of the factor, so that is staged in shared memory where it fits.
 #include "entry/reference.cuh"
 #include "substitution/origins.cuh"
 #include "substitution/substitution_reference.cuh"
@@ -12,7 +13,16 @@ KERNEL substitute_reference(const Call call) {
   const ld::substitution::Steps steps{static_cast<ld::substitution::System>(call.SYSTEM), call.UNIT_DIAGONAL != 0};
   Arena arena = own_arena(call);
   const Work x = arena.matrix<T>(n, call.CHUNK);
+  const Work staged = arena.matrix<T>(n, call.STAGED ? n : 0);
   int* const origin = arena.take<int>(n);
+
+  View factor = own_view<FACTOR>(call);
+  if (call.STAGED) {
+    load_entries(staged, factor, n, n, [&](int i, int j) {
+      return i >= j ? steps.forward() || i == j : steps.backward() && !steps.backward_on_adjoint();
+    });
+    factor = staged.view();
+  }
 
   // The space for the unknowns is free until the first right-hand sides come.
   constexpr bool PIVOTED = config::TENSORS == 4;
@@ -21,7 +31,7 @@ KERNEL substitute_reference(const Call call) {
 
   for_each_chunk(call, x, call.columns, [&](const Columns& chunk) {
     chunk.load<B>(n, n, PIVOTED && steps.permutes_b() ? origin : nullptr);
-    ld::substitution::reference::solve(steps, own_view<FACTOR>(call), n, x, chunk.count, call.STREAMED);
+    ld::substitution::reference::solve(steps, factor, n, x, chunk.count, call.STREAMED);
     if (!valid) for_each_entry(n, chunk.count, [&](int i, int c) { x(i, c) = not_a_number<T>(); });
     chunk.store<X>(n, PIVOTED && steps.permutes_x() ? origin : nullptr);
   });

@@ -111,15 +111,15 @@ def plan(request: Request, target: Target) -> Plan:
     """A schedule is made on its first run, which is also when its kernels are compiled."""
     assert target.device is not None
     assert target.gpu is not None
-    routines = Blocked(target.device, target.gpu, always_products=request.problem.op in _SOLVES)
+    routines = Blocked(target.device, target.gpu, request.problem.op in _SOLVES, target.once)
     return plans.plan(request, target.device, routines)
 
 
 class Blocked(Routines):
     exact = inverts_in_place = True
 
-    def __init__(self, device: torch.device, gpu: Gpu, always_products: bool = False) -> None:
-        steps, self._always_products = Steps(device, gpu), always_products
+    def __init__(self, device: torch.device, gpu: Gpu, always_products: bool = False, once: bool = False) -> None:
+        steps, self._always_products = Steps(device, gpu, once), always_products
         self._schedule = functools.cache(lambda make, parts, flags: Schedule(make(steps, *parts, *flags), device, gpu))
 
     def copy(self, to: Tensor, source: Tensor) -> None:

@@ -121,7 +121,7 @@ class TreeSteps:
     def _launch(self, spec: KernelSpec, level: Level, further: tuple[Part, ...], columns: int) -> Step:
         count, tree, parts = self.staging.count, self.tree, (self.packed, self._tau, *further)
         panel = (tree.rows, min(tree.width, tree.n - level.start), level.start)
-        addressing = address([part.layout for part in parts], spec.views, (count,), panel, columns)
+        addressing = address([part.layout for part in parts], spec.views, (count,), panel, columns, any_layout=True)
         return Launcher(
             spec, tree.dtype, addressing._replace(matrices=count * level.chunks), self.device, self.gpu
         ), parts
