@@ -24,6 +24,7 @@ from .dispatch.explanation import explain
 from .dispatch.scopes import trace, use_backend
 from .errors import DispatchWarning
 from .frontend.acceleration import accelerate
+from .fusion.wrapper import fuse
 from .ops.cholesky import cholesky, cholesky_ex, cholesky_inverse, cholesky_solve
 from .ops.determinant import det, slogdet
 from .ops.eig import eig, eig_ex, eigvals, eigvals_ex
@@ -66,6 +67,7 @@ __all__ = [
     "eigvalsh",
     "eigvalsh_ex",
     "explain",
+    "fuse",
     "geqrf",
     "householder_product",
     "inv",

@@ -39,9 +39,14 @@ def warn_once(message: str, topic: str | None = None) -> None:
         warnings.warn(f"linalg_dispatch: {message}", DispatchWarning, stacklevel=2)
 
 
-def warn_the_caller(message: str) -> None:
-    """Of a doubtful result. It names the user's line, so that Python shows it once for each such line."""
+def warn_about(message: str) -> None:
+    """Of a function that the user has wrapped, whose wrapper sees to it that this comes once."""
+    warn_the_caller(f"linalg_dispatch: {message}", DispatchWarning)
+
+
+def warn_the_caller(message: str, category: type[Warning] = UserWarning) -> None:
+    """By default of a doubtful result. It names the user's line, so that Python shows it once for each such line."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in (__package__, "torch"):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, UserWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)

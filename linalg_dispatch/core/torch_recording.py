@@ -39,6 +39,18 @@ copy_each = _needed("_foreach_copy_")
 make_subclass = _needed("Tensor._make_subclass")
 HOOKS = ("_backward_hooks", "_post_accumulate_grad_hooks")  # a tensor's attributes
 
+_broadcast = _needed("utils._pytree._broadcast_to_and_flatten")
+
+
+class pytree:
+    """How `torch.vmap` takes its arguments and results apart. The compiler can trace these."""
+
+    tree_flatten, tree_unflatten, tree_map = (
+        staticmethod(_needed(f"utils._pytree.tree_{name}")) for name in ("flatten", "unflatten", "map")
+    )
+    spread_over = staticmethod(_broadcast)
+
+
 can_record = all(cost != _NO_RECORDING for cost in lookup.missing.values())
 
 
@@ -68,7 +80,7 @@ def function_modes() -> tuple[Any, ...]:
     """Those in force. `torch.device` makes a new one at each use, so its device stands for it."""
     if not (count := _count_function_modes()):
         return ()
-    modes = map(_function_mode_at, range(count))
+    modes = [mode for mode in map(_function_mode_at, range(count)) if not hasattr(mode, "changes_nothing")]
     return tuple([mode.device if type(mode).__name__ == "DeviceContext" else mode for mode in modes])
 
 
@@ -92,6 +104,24 @@ def decomposition(operator: Any) -> Callable[..., Any] | None:
         return None
     schema = operator._schema
     return functools.partial(_call_kernel_of(schema.name, schema.overload_name)[1], _COMPOSITE)
+
+
+def spelling(operator: Any) -> Callable[..., Any] | None:
+    """The operator in terms of others, as torch's compiler has it. That ends in `prims`, which lead back to aten."""
+    if operator.namespace == "prims":
+        return getattr(operator, "impl_aten", None)
+    return (find("_decomp.decomposition_table", "fuse takes fewer ops") or {}).get(operator)
+
+
+@contextlib.contextmanager
+def above_autograd() -> Iterator[None]:
+    """Within an operator's kernel: calls start afresh, as the user's do."""
+    keys = torch._C.DispatchKey
+    excluded = torch._C._dispatch_tls_local_exclude_set()
+    for key in (keys.AutogradFunctionality, keys.AutogradOther, keys.AutogradNestedTensor, keys.ADInplaceOrView):
+        excluded = excluded.remove(key)
+    with torch._C._ForceDispatchKeyGuard(torch._C._dispatch_tls_local_include_set(), excluded):
+        yield
 
 
 # Compilers, whose kernels no mode sees.

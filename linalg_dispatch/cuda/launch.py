@@ -83,6 +83,9 @@ class Alarm(threading.local):
         self.word = ctypes.c_int.from_address(self.address)
 
 
+alarm = functools.cache(Alarm)
+
+
 @functools.cache
 def load(program: Program, device: torch.device, gpu: Gpu) -> Kernel:
     """Call it as `launch.load`, and likewise `launch.wait`: the tests put an emulator in their place."""
@@ -116,6 +119,13 @@ def wait(device: torch.device) -> None:
     """Block until the device's current stream is idle."""
     stream = ctypes.c_void_p(torch_private.raw_stream_getter()(device.index))
     driver.check(driver.library().cuStreamSynchronize(stream), "waiting for the device")
+
+
+def clear_word(address: int, device: torch.device) -> None:
+    """On the current stream, and without a kernel."""
+    stream = ctypes.c_void_p(torch_private.raw_stream_getter()(device.index))
+    driver.ensure_context(device.index)
+    driver.call("cuMemsetD32Async", ctypes.c_void_p(address), 0, ctypes.c_size_t(1), stream)
 
 
 def _load_function(program: Program, index: int, gpu: Gpu) -> ctypes.c_void_p:

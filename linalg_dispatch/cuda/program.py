@@ -15,6 +15,7 @@ class Program(NamedTuple):
     dtype: str
     constants: tuple[tuple[str, int], ...]
     settings: tuple[str, ...] = ()  # the integers that a kernel for any layout reads from its argument, in their order
+    generated: str = ""  # the text of program.h, for the source that includes it
 
     @property
     def name(self) -> str:
@@ -27,10 +28,14 @@ class Program(NamedTuple):
 
     def files(self) -> dict[str, str]:
         """The text of the source and of all that it may include, by the name under which it is included."""
-        return {**_texts(self.source.parents[1], self.main_file), "config.h": self._config()}
+        root = self.source.parents[1]
+        generated = {"program.h": self.generated, **_included(root, self.generated)} if self.generated else {}
+        return {**_texts(root, self.main_file), **generated, "config.h": self._config()}
 
     def digest(self) -> str:
         """Of the `files`. Every new size needs one, so the sources are hashed once."""
+        if self.generated:
+            return _digest_of(self.files()).hex()
         return hashlib.sha256(_sources_digest(self.source) + self._config().encode()).hexdigest()
 
     def _config(self) -> str:
@@ -47,7 +52,10 @@ class Program(NamedTuple):
 
 @functools.cache
 def _sources_digest(source: Path) -> bytes:
-    texts = _texts(source.parents[1], f"{source.parent.name}/{source.name}")
+    return _digest_of(_texts(source.parents[1], f"{source.parent.name}/{source.name}"))
+
+
+def _digest_of(texts: dict[str, str]) -> bytes:
     return hashlib.sha256("\0".join(part for file in sorted(texts.items()) for part in file).encode()).digest()
 
 
@@ -60,7 +68,11 @@ def _stem(source: Path) -> str:
 def _texts(root: Path, name: str) -> dict[str, str]:
     """The file, and the headers that it includes, directly or not."""
     text = (root / name).read_text(encoding="utf-8")
-    texts = {name: text}
+    return {name: text, **_included(root, text)}
+
+
+def _included(root: Path, text: str) -> dict[str, str]:
+    texts: dict[str, str] = {}
     for line in text.splitlines():
         if line.startswith("#include") and ".cuh" in line:
             texts.update(_texts(root, line.split('"')[1]))

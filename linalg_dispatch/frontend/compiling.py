@@ -85,7 +85,7 @@ def _node_in_formula(op: str, operands: Tensors, options: Options, keep_pin: boo
 
 
 @functools.lru_cache(256)
-def _parse(op: str, options: str) -> Options:
+def parse(op: str, options: str) -> Options:
     """A word is a flag, None, one of the option's choices, a number, or _VARYING, which stays."""
     values = []
     for option, word in zip(RECORDS[op].options, options.split(), strict=True):
@@ -97,13 +97,13 @@ def _parse(op: str, options: str) -> Options:
 def _call(tensors: Sequence[Tensor], op: str, options: str, read: Callable[[Tensor], Any]) -> tuple[Tensors, Options]:
     """A node's operands and options. `read` gives the value of a number that varies."""
     if _VARYING not in options:
-        return tuple(tensors), _parse(op, options)
+        return tuple(tensors), parse(op, options)
     count = len(tensors) - options.count(_VARYING)
     numbers = map(read, tensors[count:])
-    return tuple(tensors[:count]), tuple([next(numbers) if v == _VARYING else v for v in _parse(op, options)])
+    return tuple(tensors[:count]), tuple([next(numbers) if v == _VARYING else v for v in parse(op, options)])
 
 
-def _without_info(op: str, outputs: Sequence[Any], error_prefix: str) -> list[Any]:
+def without_info(op: str, outputs: Sequence[Any], error_prefix: str) -> list[Any]:
     return [output for at, output in enumerate(outputs) if not error_prefix or at != RECORDS[op].info_at]
 
 
@@ -123,7 +123,7 @@ def _run(operands: Sequence[Tensor], op: str, options: str, error_prefix: str) -
         outputs = outputs or routing.by_torch(op, tensors, values, error_prefix)
         layouts = _promised_layouts(op, tensors, values)
         outputs = tuple([_laid_out(t, layout) for t, layout in zip(outputs, layouts, strict=True)])
-    return _without_info(op, outputs, error_prefix)
+    return without_info(op, outputs, error_prefix)
 
 
 def _laid_out(tensor: Tensor, layout: Layout) -> Tensor:
@@ -139,7 +139,7 @@ def _fake(operands: Sequence[Tensor], op: str, options: str, error_prefix: str) 
         standing_in.run(op, operands, values, None, "") or routing.by_torch(op, operands, values)
         raise RuntimeError(f"{op}: invalid operand shapes {[tuple(operand.shape) for operand in operands]}")
     outputs = [operands[0].new_empty_strided(layout.shape, layout.strides, dtype=layout.dtype) for layout in layouts]
-    return _without_info(op, outputs, error_prefix)
+    return without_info(op, outputs, error_prefix)
 
 
 def _setup_context(ctx: Any, inputs: tuple[Any, ...], output: list[Tensor]) -> None:
@@ -163,7 +163,7 @@ def _backward(ctx: Any, grads: list[Tensor]) -> tuple[Any, ...]:
 def _fill(operands: Sequence[Tensor], outputs: Sequence[Tensor], op: str, options: str) -> None:
     if torch_private.ignores_lazy_bits():
         torch_private.with_lazy_bits(_fill, operands, outputs, op, options)
-    elif not routing.run_into(op, tuple(operands), _parse(op, options), tuple(outputs)):
+    elif not routing.run_into(op, tuple(operands), parse(op, options), tuple(outputs)):
         out_argument.copy_into(tuple(outputs), tuple(_run(operands, op, options, "")))
 
 

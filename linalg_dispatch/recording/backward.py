@@ -115,6 +115,8 @@ def _record_one(recorder: Recorder, graph: Graph, results: Sequence[Tensor], sou
     seeds = [torch.ones(result.shape, dtype=result.dtype, device=result.device) for result in results]
     memory = recorder.memory
     refs = [memory.make(seed, memory.slots[memory.slot_of(t)].on_host) for seed, t in zip(seeds, results, strict=True)]
+    for ref in refs:
+        recorder.seeded(ref.slot)
     try:
         with torch_recording.dispatch_mode(recorder), torch.autocast(results[0].device.type, enabled=False):
             found = graph.gradients(results, seeds, create_graph=False)

@@ -49,9 +49,8 @@ class Knowledge:
         self.computing: set[int] = set()  # the code that reads them so
         self.size = 0  # it changes whenever something is learnt
 
-    def learn(self, frame: FrameType) -> None:
-        code, owner = frame.f_code, owner_of_frame(frame)
-        self.code[id(code)] = code, frame.f_globals, owner
+    def learn(self, code: CodeType, namespace: dict[str, Any], owner: Owner) -> None:
+        self.code[id(code)] = code, namespace, owner
         if owner is Owner.OURS:
             return
         names: Names = names_in(code)
@@ -61,6 +60,12 @@ class Knowledge:
         if names.computes_names and owner not in (Owner.TORCH, Owner.TORCH_MODELS):
             self.computing.add(id(code))
         self.size += 1
+
+    def absorb(self, other: Knowledge) -> None:
+        for code, namespace, owner in [*other.code.values()]:
+            if id(code) not in self.code:
+                self.learn(code, namespace, owner)
+        self.opened |= other.opened
 
     def open(self, frame: FrameType) -> None:
         """The objects that such code had at hand."""
@@ -82,6 +87,8 @@ def _attributes_named_in(code: CodeType, value: Any) -> list[Any]:
 
 
 class Observer(TorchFunctionMode):
+    changes_nothing = True  # see torch_recording.function_modes
+
     def __init__(self, knowledge: Knowledge, recorder: Recorder) -> None:
         super().__init__()
         self._knowledge, self._recorder = knowledge, recorder
@@ -97,10 +104,10 @@ class Observer(TorchFunctionMode):
             with self:
                 yield
         finally:
-            if sys.getprofile() != self._on_event:
-                self._recorder.refuse("a profiler was started inside it")
-            else:
+            if (now := sys.getprofile()) is None or now == self._on_event:  # Python drops a hook that has raised
                 sys.setprofile(earlier)
+            if now != self._on_event:
+                self._recorder.refuse("a profiler was started or stopped inside it")
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         """A few of torch's functions read tensors without an operator, as `torch.tensor([a, b])` does."""
@@ -147,7 +154,7 @@ class Observer(TorchFunctionMode):
         elif module == "threading" and frame.f_code.co_name in ("start", "wait", "join"):
             self._recorder.refuse("it works with another thread, whose ops cannot be recorded")
         else:
-            self._knowledge.learn(frame)
+            self._knowledge.learn(frame.f_code, frame.f_globals, owner_of_frame(frame))
 
     def _on_builtin(self, frame: FrameType, called: Any) -> None:
         name, subject, refuse = called.__name__, getattr(called, "__self__", None), self._recorder.refuse

@@ -39,6 +39,7 @@ _PLAIN = (type(None), bool, int, float, complex, str, torch.dtype, torch.device,
 
 class Recorder:
     takes_our_ops = True  # see torch_private.is_recording
+    most_steps = MOST_STEPS
 
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
@@ -53,30 +54,33 @@ class Recorder:
     def refuse(self, reason: str) -> None:
         self.refusal = self.refusal or Refusal(reason, users_line())
 
+    def seeded(self, slot: int) -> None:
+        """No step makes that slot: it is a gradient that a backward pass is given."""
+
     def read(self, tensor: Tensor) -> None:
         """For a read that no operator shows."""
         if self.refusal is None and not self.is_busy and has_memory(tensor):
-            with self._busy(), torch_recording.beneath_dispatch_mode(), torch_recording.without_overrides():
+            with self.busy(), torch_recording.beneath_dispatch_mode(), torch_recording.without_overrides():
                 self.selections.settle([tensor])
                 self._read(tensor)
 
     def settle(self, tensors: Iterable[Tensor] | None = None) -> None:
         """Python has learnt the sizes of those tensors, or may learn those of any."""
         if self.selections and self.refusal is None and not self.is_busy:
-            with self._busy(), torch_recording.beneath_dispatch_mode(), torch_recording.without_overrides():
+            with self.busy(), torch_recording.beneath_dispatch_mode(), torch_recording.without_overrides():
                 self.selections.settle(tensors and [*filter(has_memory, tensors)])
 
     def __torch_dispatch__(self, operator: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         if any(kind.__torch_dispatch__ is not Tensor.__torch_dispatch__ for kind in types):
             return NotImplemented  # the class comes back with the tensors that it wraps
-        with self._busy(), torch_recording.without_overrides():
+        with self.busy(), torch_recording.without_overrides():
             if self.refusal is None and operator.namespace != "profiler":
                 return torch_private.with_lazy_bits(self._record, operator, args, kwargs)
             return torch_private.with_lazy_bits(operator, *args, **kwargs)
 
     @contextlib.contextmanager
-    def _busy(self, is_busy: bool = True) -> Iterator[None]:
+    def busy(self, is_busy: bool = True) -> Iterator[None]:
         was_busy, self.is_busy = self.is_busy, is_busy
         try:
             yield
@@ -86,14 +90,14 @@ class Recorder:
     def _record(self, operator: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         traits = traits_of(operator)
         operands = [tensor for tensor in tensors_in((*args, *kwargs.values())) if tensor is not None]
-        if traits.name in _ONLY_ASK or (operands and all(map(_has_no_values, operands)) and not traits.decomposition):
+        if traits.name in _ONLY_ASK or (operands and all(map(has_no_values, operands)) and not traits.decomposition):
             return self._without_values(operator, args, kwargs)
         if not all(has_memory(tensor) or tensor.is_meta for tensor in operands):
             self.refuse("it uses a sparse, nested or quantised tensor")
             return operator(*args, **kwargs)
         if operator in _FRESH and not self.memory.is_made(args[0]):
             self._constant(args[0])
-        if not traits.decomposition and not any(map(_has_no_values, operands)):
+        if not traits.decomposition and not any(map(has_no_values, operands)):
             result = self.selections.serve(operator, traits, args, kwargs, operands)
             if result is not NotImplemented:
                 return result
@@ -109,7 +113,7 @@ class Recorder:
     def _without_values(self, operator: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         result = operator(*args, **kwargs)
         for tensor in tensors_in([result]):
-            if tensor is not None and not _has_no_values(tensor):
+            if tensor is not None and not has_no_values(tensor):
                 self._constant(tensor)
         return result
 
@@ -118,7 +122,7 @@ class Recorder:
     ) -> Any:
         """The result by way of other operators, which are recorded in its place, or NotImplemented."""
         rewrite = traits.decomposition or REWRITES.get(operator)
-        on_host = [self._is_hosts(tensor) for tensor in operands if not _has_no_values(tensor)]
+        on_host = [self._is_hosts(tensor) for tensor in operands if not has_no_values(tensor)]
         is_mixed = any(on_host) and not all(on_host) and (traits.is_pointwise or traits.name in _TAKE_HOST_OPERANDS)
         has_zeros = any(map(torch_recording.is_all_zeros, operands))
         if not (rewrite or is_mixed or has_zeros):
@@ -140,21 +144,23 @@ class Recorder:
     ) -> Any:
         written = [tensor for tensor in tensors_in(written_by(operator, args, kwargs)) if tensor is not None]
         if not self.may_write_outside and not all(map(self.memory.is_made, written)):
-            raise Refusal("its backward pass writes to an outside tensor", users_line())
+            raise Refusal(
+                "a mapped function or a backward pass writes to an argument or an outside tensor", users_line()
+            )
         try:
-            with self._busy(not traits.is_foreign):  # such an operator may be the user's Python
+            with self.busy(not traits.is_foreign):  # such an operator may be the user's Python
                 result = operator(*args, **kwargs)
         except Exception:
             self.has_seen_a_failure = True
             raise
         returned = tensors_in([result])
-        bases = {id(tensor.untyped_storage()): tensor for tensor in reversed(operands) if not _has_no_values(tensor)}
+        bases = {id(tensor.untyped_storage()): tensor for tensor in reversed(operands) if not has_no_values(tensor)}
         new: list[Tensor | None] = []
         for tensor in returned:
-            if tensor is not None and not _has_no_values(tensor) and not has_memory(tensor):
+            if tensor is not None and not has_no_values(tensor) and not has_memory(tensor):
                 self.refuse("it makes a sparse, nested or quantised tensor")
                 return result
-            is_nothing = tensor is None or _has_no_values(tensor)
+            is_nothing = tensor is None or has_no_values(tensor)
             base = None if is_nothing else bases.get(id(tensor.untyped_storage()))
             if base is not None and not written:
                 self.memory.descends(tensor, base)
@@ -229,7 +235,7 @@ class Recorder:
     def _read(self, tensor: Tensor) -> None:
         if tensor.numel() * tensor.itemsize > _MOST_BYTES_READ:
             self.refuse("the host reads a whole large tensor: keep it on the GPU, and return it")
-        elif not _has_no_values(tensor):
+        elif not has_no_values(tensor):
             self._add(Step(Pseudo.READ, (self.memory.ref(tensor),), {}, data=bytes_of(tensor)))
 
     def _constant(self, tensor: Tensor) -> Ref:
@@ -241,8 +247,8 @@ class Recorder:
         return ref
 
     def _add(self, step: Step) -> None:
-        if len(self.steps) >= MOST_STEPS:
-            self.refuse(f"it runs more than {MOST_STEPS} ops")
+        if len(self.steps) >= self.most_steps:
+            self.refuse(f"it runs more than {self.most_steps} ops")
         self.steps.append(step._replace(line=users_line()))
 
 
@@ -251,7 +257,7 @@ def _recorded_by(recorder: weakref.ref[Recorder]) -> Any:
     return torch_recording.dispatch_mode(recorder())
 
 
-def _has_no_values(tensor: Tensor) -> bool:
+def has_no_values(tensor: Tensor) -> bool:
     return tensor.is_meta or (not is_wrapper(tensor) and torch_recording.is_all_zeros(tensor))
 
 

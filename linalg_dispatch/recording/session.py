@@ -9,15 +9,18 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import functools
 import sys
 import weakref
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from ..core import torch_private, torch_recording
+from ..cuda import devices
 from . import backward
 from .memory import Memory, has_memory
 from .observer import Knowledge, Observer
@@ -30,6 +33,7 @@ from .tape import Pseudo, bytes_of
 from .trees import Outline, Parts, atom_key, is_atom, outline_or_refuse
 from .walking import walk
 
+_CPU = torch.device("cpu")
 _MOST_MOVING = 4096
 _STILL_LEARNING = "it runs new code at each call"
 
@@ -47,8 +51,9 @@ class Call(NamedTuple):
 
 
 class Session:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], sees_gradients: bool = True) -> None:
+        """Unless it `sees_gradients`, the leaves' `.grad` are neither inputs nor stored."""
+        self.function, self._sees_gradients = function, sees_gradients
         self.last_change = ""  # the name of what was found changed when the last recording began
         self.is_differentiated_twice = False  # a result was, or under vmap, which no recorded backward pass can serve
         self._knowledge = Knowledge()
@@ -61,7 +66,7 @@ class Session:
         """Run the function once, whatever happens, and pass on what it raises."""
         try:
             with torch_recording.without_overrides():
-                run = _Run(self, call, self._look_around(call))
+                run = _Run(self, call, self._look_around(call), Recorder)
         except Refusal as refusal:
             return self.function(*call.args, **call.kwargs), refusal
         result = run.run()
@@ -70,6 +75,26 @@ class Session:
                 return result, run.finish(result)
         except Refusal as refusal:
             return result, Refusal(str(refusal))  # its traceback would keep the run's tensors
+
+    def trace(self, call: Call, recorder: Callable[[Memory], Recorder], undoes: bool) -> Take:
+        """For a function that is run only to be recorded. Raises Refusal, or what the function does.
+
+        If it `undoes`, what the function changes in its surroundings is put back.
+        """
+        with torch_recording.without_overrides():
+            run = _Run(self, call, self._look_around(call), recorder)
+            undo = run.surroundings.undoing() if undoes else lambda: None
+        try:
+            result = run.run()
+            with torch_recording.without_overrides():
+                return run.finish(result)
+        finally:
+            undo()
+
+    @property
+    def reads_gradients(self) -> bool:
+        """Whether its code may."""
+        return "grad" in self._knowledge.attributes or "backward" in self._knowledge.attributes
 
     def _look_around(self, call: Call) -> Surroundings:
         """What the caller has replaced twice will be replaced again, like a variable that holds the next batch."""
@@ -93,8 +118,48 @@ class Session:
             self._moving[change.place.identity] = change.place.holder
 
 
-def _touches_gradients(knowledge: Knowledge) -> bool:
-    return "grad" in knowledge.attributes or "backward" in knowledge.attributes
+_running: ContextVar[_Run | None] = ContextVar("linalg_dispatch_running", default=None)
+
+
+@contextlib.contextmanager
+def aside() -> Iterator[None]:
+    """A recording that is under way sees nothing of what runs in here."""
+    if (run := _running.get()) is None or not torch_private.is_recording():
+        yield
+        return
+    with run.recorder.busy(), torch_recording.beneath_dispatch_mode():
+        yield
+
+
+def also_depends_on(inner: Session) -> None:
+    """A recording that is under way has used one of that session's, in place of running its function."""
+    if (run := _running.get()) is not None:
+        run.knowledge.absorb(inner._knowledge)
+
+
+def device_type() -> str:
+    """That of the GPU, or "". The tests' emulator presents the CPU as one."""
+    return "cuda" if _has_a_gpu() else "cpu" if devices.gpu_of(_CPU) else ""
+
+
+@functools.cache
+def _has_a_gpu() -> bool:
+    return torch.version.cuda is not None and not devices.unsupported_system() and torch.cuda.is_available()
+
+
+def why_not_now(within_replay: bool = False) -> str:
+    """Why a call can neither be recorded nor use a recording, or "". `within_replay` allows `replay`'s recorder."""
+    if not torch_recording.can_record:
+        return "this release of torch lacks what recording needs"
+    _, is_dual, is_transformed, is_watched = torch_private.ambient_state()
+    if is_dual or is_transformed or is_watched:
+        return "a transform, a tracer or a dispatch mode was on"
+    if torch_private.count_dispatch_modes():
+        run = _running.get()
+        return "" if within_replay and run and type(run.recorder) is Recorder else "another function was being recorded"
+    if not within_replay and (torch_recording.has_saved_tensor_hooks() or torch.is_anomaly_enabled()):
+        return "checkpointing or anomaly detection was on"
+    return ""
 
 
 def _holds_tensors(value: Any) -> bool:
@@ -104,20 +169,22 @@ def _holds_tensors(value: Any) -> bool:
 
 
 class _Run:
-    def __init__(self, session: Session, call: Call, surroundings: Surroundings) -> None:
+    def __init__(
+        self, session: Session, call: Call, surroundings: Surroundings, recorder: Callable[[Memory], Recorder]
+    ) -> None:
         if (profiler := sys.getprofile()) is not None and not callable(profiler):
             raise Refusal("a profiler is running")
         self.session, self.call, self.surroundings = session, call, surroundings
         self.knowledge = knowledge = session._knowledge
         self.known_before = knowledge.size
-        inputs = Inputs(surroundings, _touches_gradients(knowledge))
+        inputs = Inputs(surroundings, session._sees_gradients and session.reads_gradients)
         self.inputs, outline, self.values, self.leaves = inputs.gather(call.parts.tensors)
         self.take = Take.starting(inputs, len(call.parts.tensors), self.inputs, outline)
         self.outside = [*self.inputs, *surroundings.tensors]
         self.before = [(torch_recording.version_of(t), t.data_ptr(), t.grad_fn) for t in self.outside]
         self.contents = self._contents()
-        self.recorder = Recorder(Memory(self.inputs, surroundings.tensors))
-        self.recorder.selections.is_on = not surroundings.scripts  # a script reads sizes unseen
+        self.recorder = recorder(Memory(self.inputs, surroundings.tensors))
+        self.recorder.selections.is_on &= not surroundings.scripts  # a script reads sizes unseen
         self.observer = Observer(knowledge, self.recorder)
         self.first_node, self.numpy_state = torch_recording.next_sequence_number(), _numpy_state()
 
@@ -138,6 +205,7 @@ class _Run:
         """Everything runs on this thread, op by op, and casts no weight once for several calls."""
         was_cached = torch.is_autocast_cache_enabled()
         torch.set_autocast_cache_enabled(False)
+        token = _running.set(self)
         try:
             with (
                 torch.autograd.set_multithreading_enabled(False),
@@ -146,6 +214,7 @@ class _Run:
             ):
                 yield
         finally:
+            _running.reset(token)
             torch.set_autocast_cache_enabled(was_cached)
 
     def finish(self, result: Any) -> Take:
@@ -158,14 +227,14 @@ class _Run:
         take.overwritten = [at for at, version in enumerate(versions) if version != self.before[at][0]]
         for change in self.surroundings.changes():
             session._let_move(change)
-            take.doubt = take.doubt or f"it changes `{spelled(change.path)}` at each call, and reads it"
+            take.doubt = take.change = take.change or f"it changes `{spelled(change.path)}` at each call, and reads it"
         if self.recorder.has_seen_a_failure:
             take.has_seen_a_failure = True
             take.doubt = "an op in it raises, and it goes on: use the `_ex` form, and test `info`"
         has_learnt = take.doubt or self.knowledge.size != self.known_before
         if has_learnt and not self.surroundings.covers(session._walk(self.call)):
             take.doubt = take.doubt or _STILL_LEARNING
-        if _touches_gradients(self.knowledge) != take.inputs.with_gradients:
+        if (session._sees_gradients and session.reads_gradients) != take.inputs.with_gradients:
             take.doubt = take.doubt or _STILL_LEARNING
         if not take.doubt and (
             leaves := [t for t in memory.strangers if t.requires_grad and t.is_leaf and not self._is_an_alias(t)]
@@ -194,9 +263,8 @@ class _Run:
             raise Refusal(
                 "it gives an outside tensor other memory, sizes or history: write with `copy_` under `no_grad`"
             )
-        if self.numpy_state != _numpy_state() or any(
-            read() != state for read, state, _ in self.surroundings.generators
-        ):
+        has_drawn = self.numpy_state not in (None, _numpy_state())  # if this run imported it, the next will tell
+        if has_drawn or any(read() != state for read, state, _ in self.surroundings.generators):
             raise Refusal("it draws from NumPy's generator: draw with torch instead")
         if self.observer.has_set_a_generator and any(draws(*step[:3]) for step in recorder.steps):
             raise Refusal("it sets a generator's state, as checkpointing does, and draws from it")

@@ -6,6 +6,8 @@ more closely, since a number may have been replaced by an equal one.
 
 from __future__ import annotations
 
+import collections
+import copy
 import itertools
 import operator
 from collections.abc import Callable, Iterator
@@ -95,6 +97,23 @@ class Surroundings:
         self._addresses = [*map(Tensor.data_ptr, self.tensors)]
         self._are_alike = (self.tensors and torch_private.guard_for(self.tensors)) or (lambda *tensors: True)
         self._descriptions = [*map(_description, self.tensors)]
+
+    def undoing(self) -> Callable[[], None]:
+        """A function that puts back what the containers and the watched places hold now."""
+        kinds = (dict, list, collections.deque)
+        contents = [(each, copy.copy(each)) for each in self._containers if isinstance(each, kinds)]
+
+        def undo() -> None:
+            for container, before in contents:
+                if len(container) != len(before):
+                    container.clear()
+                    (container.update if isinstance(container, dict) else container.extend)(before)
+            for _, _, values, places in self._places.values():
+                for _, place in _replaced([*range(len(places))], places, values):
+                    if place is not None:
+                        place.put(values[next(at for at, each in enumerate(places) if each is place)])
+
+        return undo
 
     def holds(self) -> bool:
         """Call it with torch's overrides off."""

@@ -84,6 +84,7 @@ class Take:
     backward: dict[tuple[int, ...], Backward] = dataclasses.field(default_factory=dict)
     overwritten: list[int] = dataclasses.field(default_factory=list)  # whose versions moved; numbered like `sources`
     has_seen_a_failure: bool = False  # an op raised, and the function went on
+    change: str = ""  # in words: something in its surroundings that it has changed
     moves: str = ""  # in words: a number that it changes, so that the next call may not fit
     doubt: str = ""  # why it can vouch for a later take, but cannot be replayed itself
 
@@ -120,6 +121,19 @@ class Take:
             else:
                 leaves[at - len(moving)].grad = value
         return result
+
+    def contradicts(self, recorded: Take) -> str:
+        """`differs_from`, unless they part where the host read another value, which a guard would have caught."""
+        tapes = [(self.steps, recorded.steps)]
+        tapes += [
+            (each.steps, recorded.backward[key].steps)
+            for key, each in self.backward.items()
+            if key in recorded.backward
+        ]
+        parting = self.parts_from(recorded)
+        twins = [theirs for pair in tapes for ours, theirs in zip(*pair, strict=False) if ours is parting]
+        is_a_branch = bool(twins) and twins[0].op is Pseudo.READ and twins[0].does_the_same_as(parting)  # type: ignore[arg-type]
+        return "" if is_a_branch or self.has_seen_a_failure else self.differs_from(recorded)
 
     def differs_from(self, other: Take) -> str:
         """In words that say what to change, or "" if the two did the same."""

@@ -86,6 +86,11 @@ class Slot:
         assert storage is not None
         return storage, self.start
 
+    def is_intact(self) -> bool:
+        """Whether an outside slot still lies where it did."""
+        storage = self.storage() if self.storage else None
+        return storage is not None and storage.data_ptr() + self.start == self.address
+
 
 class Pseudo(enum.Enum):
     """What a step may be, other than an operator."""

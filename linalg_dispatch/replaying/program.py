@@ -18,11 +18,11 @@ from ..core import torch_private, torch_recording
 from ..cuda import deferral, graphs, promotion
 from ..frontend.acceleration import Acceleration
 from ..recording.operators import draws, value_named
+from ..recording.player import Block, Player, slots_used_by
 from ..recording.refusal import Refusal
+from ..recording.simplifying import is_upload, simplify
 from ..recording.tape import Pseudo, Ref, Slot, Step, bytes_of, from_bytes
 from .guards import Guards
-from .player import Block, Player, slots_used_by
-from .simplifying import is_upload, simplify
 from .transfers import Copies, covering, new_block
 
 
@@ -153,10 +153,7 @@ class Program:
 
     def is_intact(self) -> bool:
         """Whether the outside tensors still lie where the graph reads them."""
-        for slot in self._outside.values():
-            if (storage := slot.storage()) is None or storage.data_ptr() + slot.start != slot.address:  # type: ignore[misc]
-                return False
-        return True
+        return all(map(Slot.is_intact, self._outside.values()))
 
     def run(self, given: Sequence[Tensor]) -> list[Tensor] | Miss:
         """Call it with gradients and torch's overrides off, and from one thread at a time."""

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from ..core import torch_recording
+from ..recording.simplifying import whole
 from ..recording.tape import Ref
-from .simplifying import whole
 
 ALIGNMENT = 16
 _FEW = 3  # copies, which are quicker one by one

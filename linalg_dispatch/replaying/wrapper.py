@@ -5,24 +5,20 @@ from __future__ import annotations
 import collections
 import dataclasses
 import functools
-import sys
 import threading
 import types
-import warnings
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import torch
 
-from ..core import torch_private, torch_recording
-from ..cuda import devices
-from ..errors import DispatchWarning
+from ..core import torch_recording
+from ..errors import warn_about
 from ..frontend.acceleration import Acceleration
+from ..recording import patience, session
 from ..recording.refusal import Refusal, users_line
 from ..recording.session import Call, Session
 from ..recording.take import Take, settings
-from ..recording.tape import Pseudo
-from . import patience
 from .program import Miss
 from .recording import Recording
 
@@ -31,10 +27,7 @@ _Result = TypeVar("_Result")
 
 MOST_RECORDINGS = 8
 MOST_MEMORY = 0.25  # of the GPU's, for all of a step's recordings
-FIRST_AUDIT = 16  # replays. Each further audit comes four times as late.
 _MOST_SIGNATURES, _SIGNATURES_AT_ONCE, _NOVELTIES_IN_A_ROW = 1024, 3, 16
-_CPU = torch.device("cpu")
-_NOT_SERVED = object()
 
 
 @dataclasses.dataclass(eq=False)
@@ -42,7 +35,7 @@ class _Entry:
     key: Hashable
     recording: Recording
     replays: int = 0
-    next_audit: int = FIRST_AUDIT
+    next_audit: int = patience.FIRST_AUDIT
     standing: int = 0  # it rises with each replay and falls with each launch in vain
 
 
@@ -67,9 +60,9 @@ class Replay(Generic[_Arguments, _Result]):
         return Replay, (self._step,)
 
     def __call__(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-        if torch.compiler.is_compiling() or not (kind := _device_type()) or _is_capturing():
+        if torch.compiler.is_compiling() or not (kind := session.device_type()) or _is_capturing():
             return self._step(*args, **kwargs)
-        if reason := _why_not_now():
+        if reason := session.why_not_now():
             return self._run(kind, reason, args, kwargs)
         if not self._entries and self._patience.rests():
             return self._run(kind, self._reason, args, kwargs)
@@ -200,18 +193,11 @@ class Replay(Generic[_Arguments, _Result]):
     def _audit(self, entry: _Entry, take: Take | Refusal) -> None:
         """Nothing that is watched has changed. So the step must do the same, up to a value that a guard would catch."""
         entry.next_audit *= 4
-        recorded = entry.recording.take
-        if isinstance(take, Take):
-            parting = take.parts_from(recorded)
-            if take.has_seen_a_failure or (
-                parting and parting.op is Pseudo.READ and _reads_the_same(take, recorded, parting)
-            ):
-                return
-        if difference := take.differs_from(recorded) if isinstance(take, Take) else str(take):
+        if difference := take.contradicts(entry.recording.take) if isinstance(take, Take) else str(take):
             self._entries.clear()
             self._patience.give_up()
             self._reason = f"it depends on something that cannot be watched: {difference}"
-            late = entry.replays - (entry.next_audit // 16 if entry.replays > FIRST_AUDIT else 0)
+            late = patience.since_the_last_audit(entry.replays)
             self._warn(f"is no longer replayed, and up to {late} of its last results may be stale", always=True)
 
     def _spend(self, points: float, reason: str) -> None:
@@ -225,8 +211,7 @@ class Replay(Generic[_Arguments, _Result]):
     def _warn(self, what: str, always: bool = False) -> None:
         if always or not self._has_warned:
             self._has_warned = True
-            message = f"linalg_dispatch: `{self._name}`, called at {users_line()}, {what}, because {self._reason}"
-            warnings.warn(message, DispatchWarning, stacklevel=_callers_level())
+            warn_about(f"`{self._name}`, called at {users_line()}, {what}, because {self._reason}")
 
     @property
     def _name(self) -> str:
@@ -235,7 +220,7 @@ class Replay(Generic[_Arguments, _Result]):
     def explain(self) -> str:
         """In words: whether the step is replayed, what each recording holds, and how often the step ran for real."""
         entries, real_runs = [*self._entries], self._real_runs.copy()
-        if not _device_type():
+        if not session.device_type():
             return f"`{self._name}` is not replayed: there is no NVIDIA GPU, so it is only called."
         if entries:
             lines = [f"`{self._name}` is replayed."]
@@ -258,46 +243,8 @@ class Replay(Generic[_Arguments, _Result]):
         return "\n".join(lines)
 
 
-def _reads_the_same(take: Take, recorded: Take, parting: Any) -> bool:
-    """Whether the other take has the same READ there, and only found another value."""
-    return (
-        any(
-            ours is parting and ours.does_the_same_as(theirs)
-            for ours, theirs in zip(take.steps, recorded.steps, strict=False)
-        )
-        or parting not in take.steps
-    )
-
-
-def _device_type() -> str:
-    """The tests' emulator presents the CPU as a GPU."""
-    return "cuda" if _has_a_gpu() else "cpu" if devices.gpu_of(_CPU) else ""
-
-
-@functools.cache
-def _has_a_gpu() -> bool:
-    return torch.version.cuda is not None and not devices.unsupported_system() and torch.cuda.is_available()
-
-
 def _is_capturing() -> bool:
     return torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()
-
-
-def _why_not_now() -> str:
-    if not torch_recording.can_record:
-        return "this release of torch lacks what recording needs"
-    if True in torch_private.ambient_state()[1:] or torch_private.is_recording():
-        return "a transform, a tracer or a dispatch mode was on"
-    if torch_recording.has_saved_tensor_hooks() or torch.is_anomaly_enabled():
-        return "checkpointing or anomaly detection was on"
-    return ""
-
-
-def _callers_level() -> int:
-    frame, level = sys._getframe(1), 1
-    while frame.f_back and frame.f_globals is globals():
-        frame, level = frame.f_back, level + 1
-    return level
 
 
 def replay(step: Callable[_Arguments, _Result]) -> Replay[_Arguments, _Result]:

@@ -26,7 +26,12 @@ _BUILT = Path(__file__).parents[2] / "build" / "emulator"
 _FLAGS = ("-std=c++17", "-shared", "-fPIC", "-fno-strict-aliasing", "-fno-stack-protector", "-w", "-pipe")
 _FLAGS += ("-fno-exceptions", "-fno-asynchronous-unwind-tables", "-nodefaultlibs")  # a thousand builds add up
 _LIBRARIES = ("-lm", "-lc")
-_FAULTS = {1: "deadlock: not every thread reaches a barrier", 2: "shared memory overrun", 3: "misaligned copy"}
+_FAULTS = {
+    1: "deadlock: not every thread reaches a barrier",
+    2: "shared memory overrun",
+    3: "misaligned copy",
+    4: "trap",
+}
 _MEMORY_BYTES = 1024 * 2**17 + 2**18  # stacks, then shared memory; only what is touched becomes real
 
 
@@ -47,7 +52,10 @@ def _build(program):
     files["main.cpp"] = f'{HEADER.read_text()}\n#include "{program.main_file}"\n{entry}\n'
     # A kernel for small matrices takes longer to optimise than to run.
     sizes = dict(program.constants)
-    flags = (*_FLAGS, "-O0" if "N" in sizes and sizes["N"] * sizes.get("M", sizes["N"]) <= 24**2 else "-O1")
+    flags = (
+        *_FLAGS,
+        "-O0" if program.generated or ("N" in sizes and sizes["N"] * sizes.get("M", sizes["N"]) <= 24**2) else "-O1",
+    )
     library = _BUILT / f"{program.name}-{hashlib.sha256(repr((files, flags)).encode()).hexdigest()[:24]}.so"
     if not library.exists():
         _BUILT.mkdir(parents=True, exist_ok=True)
@@ -140,6 +148,7 @@ def emulated_gpu(gpu=H100):
         mock.patch.object(launch, "load", EmulatedKernel),
         mock.patch.object(gemm, "subtraction", _subtraction),
         mock.patch.object(launch, "wait"),
+        mock.patch.object(launch, "clear_word", lambda address, device: ctypes.memset(address, 0, 4)),
         mock.patch.object(graphs, "Graph", _Graph),
         mock.patch.object(torch_private, "allocator_for", return_value=_poisoned),
     ):

@@ -19,7 +19,7 @@ static unsigned thread_at, block_size;  // counted through all the rows of the b
 
 namespace emulator {
 
-enum Status { OK, DEADLOCK, SHARED_OVERRUN, MISALIGNED };
+enum Status { OK, DEADLOCK, SHARED_OVERRUN, MISALIGNED, TRAP };
 constexpr int MAX_THREADS = 1024, STACK_BYTES = 1 << 17, GUARD_BYTES = 4096;
 
 struct Barrier { unsigned waiting, generation; };
@@ -112,6 +112,13 @@ static bool __syncthreads_and(bool vote) {
   return all;
 }
 
+static void __threadfence() {}
+static int atomicAdd(int* word, int amount) { return (*word += amount) - amount; }
+static void __trap() {
+  emulator::status = emulator::TRAP;
+  emulator::arrive(emulator::block_barrier, 0);  // which never opens
+}
+
 template <class E> static E min(E a, E b) { return a < b ? a : b; }
 template <class E> static E max(E a, E b) { return a > b ? a : b; }
 
@@ -134,6 +141,11 @@ static double __hiloint2double(unsigned high, unsigned low) {
 MATH(fabs, ONE, x) MATH(sqrt, ONE, x) MATH(log, ONE, x) MATH(fmax, TWO, x, y) MATH(copysign, TWO, x, y)
 MATH(fmin, TWO, x, y) MATH(fma, THREE, x, y, z) MATH(ldexp, SCALED, x, exponent)
 MATH(exp, ONE, x) MATH(expm1, ONE, x) MATH(log1p, ONE, x) MATH(pow, TWO, x, y)
+MATH(sin, ONE, x) MATH(cos, ONE, x) MATH(tan, ONE, x) MATH(asin, ONE, x) MATH(acos, ONE, x) MATH(atan, ONE, x)
+MATH(sinh, ONE, x) MATH(cosh, ONE, x) MATH(tanh, ONE, x) MATH(asinh, ONE, x) MATH(acosh, ONE, x) MATH(atanh, ONE, x)
+MATH(erf, ONE, x) MATH(erfc, ONE, x) MATH(exp2, ONE, x) MATH(log2, ONE, x) MATH(log10, ONE, x) MATH(lgamma, ONE, x)
+MATH(floor, ONE, x) MATH(ceil, ONE, x) MATH(trunc, ONE, x) MATH(rint, ONE, x)
+MATH(atan2, TWO, x, y) MATH(hypot, TWO, x, y) MATH(fmod, TWO, x, y)
 static inline void sincos(float x, float* sine, float* cosine) { __builtin_sincosf(x, sine, cosine); }
 static inline void sincos(double x, double* sine, double* cosine) { __builtin_sincos(x, sine, cosine); }
 #undef ONE
@@ -247,7 +259,7 @@ static void run_block(unsigned char* stacks, bool backward) {
     any = false;
     for (unsigned w = 0; w < warps; ++w) any |= run_warp(backward ? warps - 1 - w : w, backward);
   }
-  for (unsigned t = 0; t < block_size; ++t) status = threads[t].done ? status : DEADLOCK;
+  for (unsigned t = 0; t < block_size; ++t) status = threads[t].done || status ? status : DEADLOCK;
   for (unsigned i = 0; i < GUARD_BYTES; ++i) status = shared[shared_bytes + i] == 0xff ? status : SHARED_OVERRUN;
 }
 

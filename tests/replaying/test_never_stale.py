@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import linalg_dispatch as ld
-from linalg_dispatch.replaying.wrapper import FIRST_AUDIT
+from linalg_dispatch.recording.patience import FIRST_AUDIT
 from tests.recording.changes import CHANGES, Model
 from tests.replaying.harness import compare, randn, replayed, replays, spd
 

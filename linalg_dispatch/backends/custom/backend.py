@@ -6,7 +6,6 @@ stream a larger matrix, and factorisations work through it in blocks, or for a t
 
 from __future__ import annotations
 
-import functools
 from itertools import starmap
 from typing import Any
 
@@ -95,7 +94,7 @@ def _takes_the_tree(problem: Problem, target: Target, variant: str) -> bool:
 
 def _with_alarm(plan: tree.AlarmedPlan, device: torch.device) -> WaitingPlan:
     def waiting_plan(operands: Tensors, out: Tensors | None) -> Tensors | None:
-        alarm = _alarm()
+        alarm = launch.alarm()
         alarm.word.value = 0
         outputs = plan(operands, out, alarm.address)
         launch.wait(device)
@@ -123,7 +122,7 @@ def _plans(run: launch.Launch, layouts: list[Any], request: Request, device: tor
 
     def waiting_plan(operands: Tensors, out: Tensors | None) -> Tensors | None:
         assert info_at is not None
-        outputs, alarm = list(out or ()), _alarm()
+        outputs, alarm = list(out or ()), launch.alarm()
         for at in range(len(outputs), len(layouts)):
             # With an alarm the kernel leaves `info` alone, so any tensor can hold its place.
             outputs.append(outputs[0] if at == info_at else allocate(*layouts[at]))
@@ -134,11 +133,6 @@ def _plans(run: launch.Launch, layouts: list[Any], request: Request, device: tor
         return None if word.value else (*outputs[:info_at], None, *outputs[info_at + 1 :])  # type: ignore[arg-type]
 
     return plan, waiting_plan
-
-
-@functools.cache
-def _alarm() -> launch.Alarm:
-    return launch.Alarm()
 
 
 BACKEND = Custom()

@@ -11,7 +11,7 @@ _WARP, _MOST_WORKERS = 32, 256
 _LARGEST_IN_A_THREAD = 4
 
 
-def _matrix_bytes(p: Problem, vectors: bool) -> int:
+def matrix_bytes(p: Problem, vectors: bool) -> int:
     """As `Form` takes them. An odd number of elements puts the same entry of neighbouring matrices in other banks."""
     reals = ceil_div(3 * p.n, 2 if p.is_complex else 1)
     return (((1 + vectors) * (p.n | 1) * p.n + reals) | 1) * ITEMSIZE[p.dtype]
@@ -39,8 +39,8 @@ def _eig(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | str:
         threads=_WARP * ceil_div(p.n, _WARP),
         matrices=matrices,
         chunk=1,
-        shared_bytes=matrices * _matrix_bytes(p, vectors) + is_wide * _MOST_WORKERS // 8,
-        settings=(("MATRICES", matrices), ("MATRIX_BYTES", _matrix_bytes(p, vectors))),
+        shared_bytes=matrices * matrix_bytes(p, vectors) + is_wide * _MOST_WORKERS // 8,
+        settings=(("MATRICES", matrices), ("MATRIX_BYTES", matrix_bytes(p, vectors))),
     )
 
 

@@ -1,4 +1,4 @@
-"""Shorten a tape without changing any value: most of a small step's time in a graph is the number of its launches."""
+"""Shorten a tape without changing any value: drop what is repeated or never read, and set apart what is constant."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ..recording.operators import draws, traits_of
-from ..recording.tape import Origin, Pseudo, Ref, Slot, Step
+from .operators import draws, traits_of
+from .tape import Origin, Pseudo, Ref, Slot, Step
 
 aten = torch.ops.aten
 
@@ -25,16 +25,19 @@ class Simplified(NamedTuple):
     renamed: dict[int, int]  # the slots that are no longer made, and those that have the same values
 
 
-def simplify(steps: list[Step], slots: list[Slot], wanted: Collection[int]) -> Simplified:
-    """`wanted` are the slots that are read afterwards. Writes to outside slots always count."""
+def simplify(steps: list[Step], slots: list[Slot], wanted: Collection[int], opaque: Any = None) -> Simplified:
+    """`wanted` are the slots that are read afterwards. Writes to outside slots always count.
+
+    The operator `opaque` cannot be played, so nothing that it makes is a constant.
+    """
     slots = [*slots]
     steps, renamed = _without_repeats(_with_constants_unwritten(steps, slots), slots)
     steps = _without_dead(steps, slots, {renamed.get(slot, slot) for slot in wanted})
-    varying = _varying_slots(steps, slots)
+    varying = _varying_slots(steps, slots, opaque)
     once: list[Step] = []
     each_time: list[Step] = []
     for step in steps:
-        if not varying.isdisjoint(_slots_of(step)) or _has_an_effect(step):
+        if not varying.isdisjoint(_slots_of(step)) or _has_an_effect(step) or step.op is opaque:
             each_time.append(step)
         elif step.op is not Pseudo.READ:
             once.append(step)
@@ -131,7 +134,8 @@ def _any_counts(touched: Iterable[int], slots: list[Slot], needed: set[int]) -> 
 
 
 def _may_raise(step: Step) -> bool:
-    return not isinstance(step.op, Pseudo) and ("linalg" in step.op.name() and "norm" not in step.op.name())
+    name = "" if isinstance(step.op, Pseudo) else step.op.name()
+    return "linalg" in name and not any(word in name for word in ("norm", "cross", "primitive"))
 
 
 def _without_unused_vectors(step: Step, needed: set[int]) -> Step:
@@ -146,7 +150,7 @@ def _without_unused_vectors(step: Step, needed: set[int]) -> Step:
     return step._replace(args=(step.args[0], second, False), made=made)
 
 
-def _varying_slots(steps: list[Step], slots: list[Slot]) -> set[int]:
+def _varying_slots(steps: list[Step], slots: list[Slot], opaque: Any) -> set[int]:
     """A slot is constant if constant steps make it and write it, and finish before any other step reads it."""
     made = {slot for step in steps for slot in step.made_slots()}
     comes_from_the_host = {
@@ -154,6 +158,7 @@ def _varying_slots(steps: list[Step], slots: list[Slot]) -> set[int]:
     }
     varying = {at for at, slot in enumerate(slots) if at not in made or slot.size > _LARGEST_CONSTANT}
     varying -= comes_from_the_host
+    varying.update(slot for step in steps if step.op is opaque for slot in step.made_slots())
     listed = [
         (_slots_of(step), [*step.made_slots(), *step.written], step.written, _has_an_effect(step)) for step in steps
     ]

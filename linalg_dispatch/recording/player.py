@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ..core.op import OPS
 from ..frontend.routing import with_pin
-from ..recording.tape import Pseudo, Ref, Slot, Step, from_bytes, tensors_in
+from .tape import Pseudo, Ref, Slot, Step, from_bytes, tensors_in
 
 Block = tuple[torch.UntypedStorage, int]  # a storage, and the byte at which a slot starts in it
 

@@ -10,6 +10,13 @@ import math
 
 _FULL, _AFTER_A_REST, _FIRST_REST = 12.0, 5.0, 256
 RECORDING, DISAGREEMENT, REFUSAL, REPLAY = -1.0, -2.0, -5.0, 0.25  # the last but one come on top of the first
+FIRST_AUDIT = (
+    16  # replays, after which a function is recorded again to compare. Each further one is four times as late.
+)
+
+
+def since_the_last_audit(replays: int) -> int:
+    return replays if replays < 4 * FIRST_AUDIT else replays - replays // 4
 
 
 class Patience:

@@ -1,0 +1,226 @@
+"""What a call through `fuse` does: launch a kernel, record the function first, or leave it to vmap."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..core import torch_private, torch_recording
+from ..cuda import deferral, devices, promotion
+from ..errors import BackendUnavailable, warn_about
+from ..frontend.acceleration import Acceleration
+from ..recording import patience, session
+from ..recording.refusal import Refusal, users_line
+from ..recording.session import Call, Session
+from ..recording.take import Take, settings
+from ..recording.tape import Origin
+from .fused import Fusion
+from .mapping import Split, with_own_results
+from .tracing import Tracer
+
+MOST_KERNELS = 16  # recordings, each for one kind of problem
+_MOST_SHORTCUTS, _MOST_TAKES = 8, 4
+
+
+@dataclasses.dataclass(eq=False)
+class Entry:
+    key: Hashable
+    fusion: Fusion | None  # None if such calls go to vmap
+    reason: str = ""
+    calls: int = 0
+    next_audit: int = patience.FIRST_AUDIT
+
+
+class _Shortcut(NamedTuple):
+    """For calls whose tensors are just like an earlier one's, in their batch too."""
+
+    key: Hashable
+    matches: Callable[..., bool]
+    entry: Entry
+    batch: int
+    run: Callable[[list[Tensor]], list[Tensor]] | None
+
+
+class Fuser:
+    def __init__(self, function: Callable[..., Any], in_dims: Any, out_dims: Any, name: str) -> None:
+        self.name, self._in_dims = name, in_dims
+        self._vmapped = torch.vmap(function, in_dims, out_dims)
+        self._session = Session(with_own_results(function, out_dims), sees_gradients=False)
+        self._patience, self._lock = patience.Patience(), threading.RLock()
+        self.entries: list[Entry] = []
+        self._shortcuts: list[_Shortcut] = []
+        self.by_vmap_calls, self.reason, self._has_warned = 0, "", False
+
+    def by_vmap(self, kind: str, args: Any, kwargs: Any) -> Any:
+        self.by_vmap_calls += 1
+        with Acceleration(kind, optional=True):
+            return self._vmapped(*args, **kwargs)
+
+    def call(self, kind: str, args: Any, kwargs: Any) -> Any:
+        state = settings()
+        try:
+            with torch_recording.without_overrides():
+                call = Call.of(args, kwargs)
+                key, tensors = (call.outline, state), call.parts.tensors
+                for its_key, matches, entry, batch, run in self._shortcuts:
+                    is_like = its_key == key and matches(*tensors) and entry.calls < entry.next_audit
+                    if is_like and (fusion := entry.fusion) and (outside := fusion.fits(tensors)) is not None:
+                        if run is None or torch_private.count_dispatch_modes():
+                            return self._launch(kind, entry, call, batch, outside)
+                        entry.calls += 1
+                        return fusion.assembled(run(outside))
+            found = self.find(kind, key, call)
+            if not isinstance(found, str):
+                with torch_recording.without_overrides():
+                    return self._launch(kind, *found)
+        except (Refusal, BackendUnavailable) as refusal:
+            found = str(refusal)
+        return self._fall_back(kind, found, args, kwargs)
+
+    def _launch(self, kind: str, entry: Entry, call: Call, batch: int, outside: list[Tensor]) -> Any:
+        fusion = entry.fusion
+        assert fusion is not None
+        entry.calls += 1
+        session.also_depends_on(self._session)
+
+        def again() -> list[Tensor]:
+            if any(fusion.take.surroundings.changes()):
+                raise RuntimeError(
+                    f"linalg_dispatch.fuse: what `{self.name}` depends on has changed since its forward pass"
+                )
+            return fusion.batch_first(self.by_vmap(kind, call.args, call.kwargs))
+
+        return fusion.assembled(fusion.run(batch, outside, again))
+
+    def _fall_back(self, kind: str, reason: str, args: Any, kwargs: Any) -> Any:
+        try:
+            result = self.by_vmap(kind, args, kwargs)
+        except RuntimeError as error:
+            if reason and str(error).startswith("vmap"):
+                raise RuntimeError(f"`{self.name}` cannot be mapped over a batch, because {reason}. {error}") from error
+            raise
+        if reason and not self._has_warned:
+            self.reason, self._has_warned = reason, True
+            warn_about(f"`{self.name}`, called at {users_line()}, runs as vmap and is not fused, because {reason}")
+        return result
+
+    def find(self, kind: str, key: Hashable, call: Call) -> tuple[Entry, Call, int, list[Tensor]] | str:
+        """What `_launch` takes. Or why the call is vmap's, which is "" if there is nothing to say."""
+        with self._lock, session.aside():
+            split = Split.of(call, self._in_dims)
+            device = call.parts.tensors[split.mapped[0][0]].device
+            if devices.gpu_of(device) is None or not split.batch:
+                return ""
+            for entry in [entry for entry in self.entries if entry.key == (key, split.signature)]:
+                if entry.fusion is None:
+                    return entry.reason
+                with torch_recording.without_overrides():
+                    outside = entry.fusion.fits(call.parts.tensors)
+                if outside is not None:
+                    break
+            else:
+                if promotion.is_capturing(device) or self._patience.rests():
+                    return self.reason
+                entry = self._new_entry(kind, key, split, call, device)
+                if entry.fusion is None:
+                    return entry.reason
+                with torch_recording.without_overrides():
+                    outside = entry.fusion.inputs_of(call.parts.tensors)
+            if (
+                entry.calls >= entry.next_audit
+                and not promotion.is_capturing(device)
+                and not self._passes_audit(kind, entry, split, call)
+            ):
+                return ""
+            if entry in self.entries:
+                self._remember(key, entry, split, call, outside)
+            return entry, call, split.batch, outside
+
+    def _remember(self, key: Hashable, entry: Entry, split: Split, call: Call, outside: list[Tensor]) -> None:
+        assert entry.fusion is not None
+        device = entry.fusion.device
+        is_current = device.type != "cuda" or device.index == torch_private.current_device_getter()()
+        with torch_recording.without_overrides():
+            if is_current and (matches := torch_private.guard_for(call.parts.tensors)):
+                shortcut = _Shortcut(key, matches, entry, split.batch, entry.fusion.quick_run(split.batch, outside))
+                self._shortcuts = [shortcut, *self._shortcuts[: _MOST_SHORTCUTS - 1]]
+
+    def _new_entry(self, kind: str, key: Hashable, split: Split, call: Call, device: torch.device) -> Entry:
+        entry, gpu = Entry((key, split.signature), None), devices.gpu_of(device)
+        assert gpu is not None
+        is_new_kind = all(other.key[1] != split.signature for other in self.entries)  # type: ignore[index]
+        self._patience.add(patience.REPLAY * sum(other.calls for other in self.entries[:1]))
+        try:
+            with torch_recording.without_overrides():
+                example, origins = split.example(call, self._in_dims)
+            take, impurity = self._settled_take(kind, example, origins)
+            with torch_recording.without_overrides(), torch.no_grad(), torch.autocast(device.type, enabled=False):
+                entry.fusion = Fusion(take, example.parts.tensors, origins, device, gpu)
+        except Refusal as refusal:
+            entry.reason, impurity = str(refusal), ""
+        if impurity:  # the function has run for this call, so this call takes its kernel
+            self._stop(impurity)
+            return entry
+        self.entries = [entry, *self.entries[: MOST_KERNELS - 1]]
+        self._shortcuts = [each for each in self._shortcuts if each.entry in self.entries]
+        if self._patience.add(patience.RECORDING + patience.DISAGREEMENT * (not is_new_kind)):
+            name = self._session.last_change
+            what = f"`{name}`" if name else "a size or a number among its arguments"
+            self.reason = f"{what} keeps changing, and each value needs a kernel of its own: make a number a tensor"
+        return entry
+
+    def _stop(self, reason: str) -> None:
+        self.reason, self.entries, self._shortcuts = reason, [], []
+        self._patience.give_up()
+
+    def _settled_take(self, kind: str, example: Call, origins: list[Any]) -> tuple[Take, str]:
+        """One that another has confirmed. Or else the first, and why it cannot be trusted beyond this call."""
+        first = earlier = self._record(kind, example, origins, undoes=False)
+        reason = first.change
+        for _ in range(0 if reason else _MOST_TAKES - 1):
+            take = self._record(kind, example, origins, undoes=True)
+            if not (reason := take.change or take.differs_from(earlier) or take.doubt):
+                return take, ""
+            if take.change:
+                break
+            earlier = take
+        return first, reason
+
+    def _record(self, kind: str, example: Call, origins: list[Any], undoes: bool) -> Take:
+        mapped = frozenset(at for at, (_, dim) in enumerate(origins) if dim is not None)
+        try:
+            # The checks that a derivative makes are left out, as they are under vmap.
+            with Acceleration(kind), deferral.collecting(lambda marks: None):
+                take = self._session.trace(example, functools.partial(Tracer, mapped=mapped), undoes)
+        except Refusal as refusal:
+            raise Refusal(str(refusal)) from None
+        except Exception as error:  # vmap will raise it too, unless it came of running on placeholders
+            raise Refusal(f"it raises {type(error).__name__} on one problem: {error}") from None
+        if take.stores or take.new_leaves:
+            raise Refusal("it stores a tensor, or returns a new leaf")
+        if self._session.reads_gradients and any(slot.origin is Origin.STRANGER for slot in take.slots):
+            raise Refusal("it may read a `.grad`: pass that as an argument")
+        return take
+
+    def _passes_audit(self, kind: str, entry: Entry, split: Split, call: Call) -> bool:
+        assert entry.fusion is not None
+        entry.next_audit *= 4
+        try:
+            with torch_recording.without_overrides():
+                example, origins = split.example(call, self._in_dims)
+            difference = self._record(kind, example, origins, undoes=True).differs_from(entry.fusion.take)
+        except Refusal as refusal:
+            difference = str(refusal)
+        if difference:
+            self._stop(f"it depends on something that cannot be watched: {difference}")
+            self._has_warned = True
+            stale = patience.since_the_last_audit(entry.calls)
+            doubt = f"up to {stale} of its last results may be stale"
+            warn_about(f"`{self.name}` is no longer fused, and {doubt}, because {self.reason}")
+        return not difference
