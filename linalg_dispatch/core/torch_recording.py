@@ -28,6 +28,8 @@ _has_kernel = _needed("_C._dispatch_has_kernel_for_dispatch_key")
 _COMPOSITE = _needed("_C.DispatchKey.CompositeImplicitAutograd")
 _call_kernel_of = _needed("_C._get_operation_overload")
 _default_hooks = _needed("_C._autograd._top_saved_tensors_default_hooks")
+_push_hooks = _needed("_C._autograd._push_saved_tensors_default_hooks")
+_pop_hooks = _needed("_C._autograd._pop_saved_tensors_default_hooks")
 without_overrides = _needed("_C.DisableTorchFunction")  # a scope in which no class or mode sees a call
 next_sequence_number = _needed("_C._autograd._get_sequence_nr")  # of the autograd nodes that this thread makes
 sequence_number = _needed("autograd.graph.Node._sequence_nr") and (lambda node: node._sequence_nr())
@@ -45,9 +47,8 @@ _broadcast = _needed("utils._pytree._broadcast_to_and_flatten")
 class pytree:
     """How `torch.vmap` takes its arguments and results apart. The compiler can trace these."""
 
-    tree_flatten, tree_unflatten, tree_map = (
-        staticmethod(_needed(f"utils._pytree.tree_{name}")) for name in ("flatten", "unflatten", "map")
-    )
+    tree_flatten = staticmethod(_needed("utils._pytree.tree_flatten"))
+    tree_unflatten = staticmethod(_needed("utils._pytree.tree_unflatten"))
     spread_over = staticmethod(_broadcast)
 
 
@@ -86,6 +87,15 @@ def function_modes() -> tuple[Any, ...]:
 
 def has_saved_tensor_hooks() -> bool:
     return _default_hooks(False) is not None
+
+
+@contextlib.contextmanager
+def without_saved_tensor_hooks() -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        while (hooks := _default_hooks(False)) is not None:
+            _pop_hooks()
+            stack.callback(_push_hooks, *hooks)
+        yield
 
 
 # Operators.

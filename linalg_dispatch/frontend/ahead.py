@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
+from ..core import torch_private
 from ..core.op import RECORDS, Op
 from ..core.request import Request, row_major
 from ..cuda import devices, promotion
@@ -21,7 +22,8 @@ _met: set[tuple[str, torch.dtype, torch.device]] = set()
 def planning_steps(op: Op, matrix: torch.Tensor) -> Iterator[None]:
     """Around the planning of a call that needs a derivative. Only the first of its op and dtype does anything."""
     steps, key = op.derivative.slow_to_compile if op.derivative else (), (op.name, matrix.dtype, matrix.device)
-    if not steps or key in _met or devices.gpu_of(matrix.device) is None or promotion.is_capturing(matrix.device):
+    is_new = steps and key not in _met and not torch_private.is_recording()  # which sees no other thread
+    if not is_new or devices.gpu_of(matrix.device) is None or promotion.is_capturing(matrix.device):
         yield
         return
     _met.add(key)

@@ -2,7 +2,7 @@
 
 record     tracing.py runs the function on one problem. rules.py spells each of its ops in terms of a few.
 lower      lowering.py turns that tape, less its repeats and constants, into the loops over arrays of program.py.
-simplify   rolling.py finds the function's own loops again, so that their code stands once.
+simplify   simplifying.py updates arrays in place. rolling.py finds the function's loops, so that each stands once.
 schedule   scheduling.py picks the threads for a problem, and a place in memory for each array.
 emit       emitting.py writes the CUDA, and kernel.py launches it.
 """

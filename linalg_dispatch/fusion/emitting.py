@@ -110,14 +110,17 @@ class _Emitter:
 
     def _load(self, array: Array) -> Iterator[str]:
         """In the order in which the elements lie in memory."""
-        order = self.layouts[array].order or (-1, *range(len(array.shape)))
+        if (order := self.layouts[array].order) is None:
+            where = self.slots[array], self.first_strides[array], self.schedule.places[array].offset
+            yield f"frame.load<{C_TYPES[array.dtype]}, {array.size}>({', '.join(map(str, where))});"
+            return
         sizes = [self.schedule.seats if dim < 0 else array.shape[dim] for dim in order]
         terms = [
             f"{_digit('at', sizes, at)} * {math.prod(array.shape[dim + 1 :])}"
             for at, dim in enumerate(order)
             if dim >= 0
         ]
-        index = f"at % {array.size}" if self.layouts[array].order is None else " + ".join(terms) or "0"
+        index = " + ".join(terms) or "0"
         yield f"frame.for_each_element<{array.size}>([&](unsigned at) {{"
         yield f"  const unsigned place = {_digit('at', sizes, order.index(-1))}, index = {index};"
         source = self._address(array, "index", "frame.problem_at(place)")

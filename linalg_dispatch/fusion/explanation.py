@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ..cuda import nvrtc
+from .emitting import Layout
 from .fuser import Fuser
 from .kernel import Kernel
 from .program import Loop
@@ -50,13 +51,10 @@ def _facts(kernel: Kernel) -> Iterator[str]:
     yield f"{sum(1 for _ in kernel.program.ops())} ops" + (
         f" with loops of {', '.join(map(str, loops))} turns" if loops else ""
     )
-    if program := next(iter(kernel.sources.values()), None):
-        report = nvrtc.compile_program(program, kernel.gpu.capability).report
-        registers, spills = (
-            re.search(pattern, report) for pattern in (r"(\d+) registers", r"(\d+) bytes spill stores")
-        )
-        yield f"{registers[1] if registers else '?'} registers"
-        yield f"{spills[1] if spills else '?'} bytes of spills"
+    program = next(iter(kernel.sources.values()), None) or kernel.source((Layout(),) * len(kernel.program.operands))
+    report = nvrtc.compile_program(program, kernel.gpu.capability).report
+    for pattern, unit in ((r"(\d+) registers", "registers"), (r"(\d+) bytes spill stores", "bytes of spills")):
+        yield f"{found[1] if (found := re.search(pattern, report)) else '?'} {unit}"
     yield f"{kernel.bytes_moved} bytes moved a problem"
     if schedule.workspace_bytes:
         yield f"{schedule.workspace_bytes // schedule.seats} bytes of work space a problem in flight"

@@ -195,8 +195,12 @@ class Fuser:
     def _record(self, kind: str, example: Call, origins: list[Any], undoes: bool) -> Take:
         mapped = frozenset(at for at, (_, dim) in enumerate(origins) if dim is not None)
         try:
-            # The checks that a derivative makes are left out, as they are under vmap.
-            with Acceleration(kind), deferral.collecting(lambda marks: None):
+            with (
+                Acceleration(kind),
+                deferral.collecting(lambda marks: None),  # a derivative's checks are left out, as they are under vmap
+                torch_recording.without_saved_tensor_hooks(),  # checkpointing counts what is saved
+                torch.autograd.set_detect_anomaly(False),  # placeholders give NaN
+            ):
                 take = self._session.trace(example, functools.partial(Tracer, mapped=mapped), undoes)
         except Refusal as refusal:
             raise Refusal(str(refusal)) from None

@@ -22,7 +22,7 @@ from ..dispatch import planning
 from ..kernels.host.spec import source_file
 from ..kernels.host.teams import MOST_SHARED_MEMORY, ceil_div
 from ..recording.refusal import Refusal
-from . import emitting, rolling, scheduling
+from . import emitting, rolling, scheduling, simplifying
 from .emitting import Layout
 from .program import Array, Program, Role
 
@@ -52,7 +52,7 @@ class Kernel:
         strides = sum(map(emitting.stride_count, program.operands))
         if len(program.operands) + len(program.results) > MOST_TENSORS or strides > _MOST_STRIDES:
             raise Refusal(f"it takes and returns more than {MOST_TENSORS} tensors")
-        self.program = rolling.rolled(program)
+        self.program = rolling.rolled(simplifying.simplified(program))
         self.schedule = scheduling.schedule(self.program, gpu)
         self.device, self.gpu, self._strides = device, gpu, max(strides, 1)
         self.sources: dict[tuple[Layout, ...], sources.Program] = {}

@@ -149,7 +149,7 @@ class _Roller:
         if families.get(arrays[0]) == arrays:
             return arrays[0], False
         is_carried = [*families.get(arrays[1], ())][:-1] == arrays[1:] and len({view.offset for view in views[1:]}) == 1
-        return (arrays[1], True) if is_carried else None
+        return (arrays[1], True) if is_carried and arrays[0] not in families else None
 
     def items(self, stretches: list[_Stretch]) -> list[Op | Loop]:
         items: list[Op | Loop] = []
@@ -172,6 +172,9 @@ class _Roller:
         body: list[Op] = []
         families: dict[Array, Sequence[Array]] = {}
         carried: dict[tuple[View, View], Array] = {}  # by what it takes at first, and at the end of each turn
+        for array in [*self._stands_for]:
+            if len(self._writes.get(array, ())) > 1 and array not in self._families:  # its copy may be out of date
+                del self._stands_for[array]
         for at in range(stretch.period):
             for column in itertools.islice(self._columns(stretch, at), len(self._ops[stretch.start + at].results)):
                 if len(set(arrays := [view.array for view in column])) > 1:  # type: ignore[union-attr]
@@ -218,7 +221,7 @@ class _Roller:
     def _pooled(self, view: View, before: list[Op | Loop]) -> View:
         """The same values in the pool. A loop's arrays go there at the end of each turn, and any other goes now."""
         array = view.array
-        if array not in self._stands_for or (len(self._writes.get(array, ())) > 1 and array not in self._families):
+        if array not in self._stands_for:
             kin, body = self._families.get(array, ([array], None))
             pool = self._pools.setdefault(array.dtype, Array(Role.TEMPORARY, array.dtype, (0,), is_indexed=True))
             start, pitch = pool.size, array.size + array.size % 2  # a complex view of it starts at an even place

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 
+named_tuples = types.SimpleNamespace()  # the classes of results, where the compiler can guard them
 _numbers = itertools.count()
 _all: weakref.WeakValueDictionary[int, Fused[Any]] = weakref.WeakValueDictionary()
 
@@ -78,11 +79,13 @@ class Fused(Generic[_Result]):
             for leaf in leaves
         ]
         skeleton = pytree.tree_unflatten([*range(len(leaves))], outline)
-        number, out_dims, result = _node(self._number, skeleton, tuple(others), tuple(described))
+        number, out_dims, result = _node(
+            self._number, skeleton, tuple(others), tuple(described), torch.is_grad_enabled()
+        )
         if number < 0:
             return self._vmapped(*args, **kwargs)
         results = torch.ops.linalg_dispatch.mapped(tensors, number)
-        return pytree.tree_map(lambda at: results[at].movedim(0, out_dims[at]), result)
+        return _filled(result, [each.movedim(0, dim) for each, dim in zip(results, out_dims, strict=True)])
 
     def explain(self) -> Explanation:
         """In words: whether the function is fused, and of each kernel its threads a problem, registers, spills and the
@@ -101,13 +104,24 @@ def _described(tensor: Tensor, dim: int | None) -> tuple[Any, ...]:
     return tuple(shape), tensor.dtype, tensor.device, tensor.requires_grad and torch.is_grad_enabled()
 
 
+def _filled(form: Any, results: list[Tensor]) -> Any:
+    """The reverse of `compiling.form_of`."""
+    if isinstance(form, int):
+        return results[form]
+    kind, keys, parts = form
+    values = [_filled(part, results) for part in parts]
+    if kind in ("dict", "list", "tuple"):
+        return dict(zip(keys, values, strict=True)) if kind == "dict" else values if kind == "list" else tuple(values)
+    return getattr(named_tuples, kind)(*values) if keys else getattr(named_tuples, kind)(values)
+
+
 @torch_private.constant_for_dynamo
-def _node(fused: int, skeleton: Any, others: tuple[Any, ...], described: tuple[Any, ...]) -> tuple[int, Any, Any]:
+def _node(fused: int, skeleton: Any, *arguments: Any) -> tuple[int, Any, Any]:
     from . import compiling
 
     if not (kind := session.device_type()):
         return -1, (), ()
-    return compiling.new_node(_all[fused]._fuser(), kind, pytree.tree_flatten(skeleton)[1], others, described)
+    return compiling.new_node(_all[fused]._fuser(), kind, pytree.tree_flatten(skeleton)[1], *arguments)
 
 
 def fuse(function: Callable[..., _Result], in_dims: Any = 0, out_dims: Any = 0) -> Fused[_Result]:

@@ -87,7 +87,9 @@ class Session:
         try:
             result = run.run()
             with torch_recording.without_overrides():
-                return run.finish(result)
+                take = run.finish(result)
+                take.kept = [*run.recorder.memory.strangers] if not undoes else []
+                return take
         finally:
             undo()
 

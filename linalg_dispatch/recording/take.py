@@ -83,6 +83,7 @@ class Take:
     sources: list[int] = dataclasses.field(default_factory=list)  # of gradients: among the inputs, then the watched
     backward: dict[tuple[int, ...], Backward] = dataclasses.field(default_factory=dict)
     overwritten: list[int] = dataclasses.field(default_factory=list)  # whose versions moved; numbered like `sources`
+    kept: list[Tensor] = dataclasses.field(default_factory=list)  # strangers that the run itself may have let go of
     has_seen_a_failure: bool = False  # an op raised, and the function went on
     change: str = ""  # in words: something in its surroundings that it has changed
     moves: str = ""  # in words: a number that it changes, so that the next call may not fit

@@ -160,7 +160,10 @@ def test_reflectors_and_wide_systems(device):
 
 
 def test_batches_within_a_problem(device):
-    check(lambda a, b: torch.linalg.solve(a, b) @ b.mT, (well_conditioned(5, 2, 3, 3), randn(5, 3, 2)), device)
+    def function(a, b):
+        return torch.linalg.solve(a, b) @ b.mT
+
+    check(function, (well_conditioned(5, 2, 3, 3), randn(5, 3, 2)), device, reference=looped(function))
 
 
 @pytest.mark.parametrize("n", [2, 9])

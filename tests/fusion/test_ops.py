@@ -123,7 +123,7 @@ def test_the_parts_of_complex_numbers(device):
         pairs = torch.view_as_real(x)
         return z, x.real * x.conj().imag, x.angle(), pairs.sum(-1), torch.view_as_complex(pairs.flip(-1))
 
-    check(parts, (randn(BATCH, 3, dtype=COMPLEX),), device)
+    check(parts, (randn(BATCH, 3, dtype=COMPLEX),), device, reference=looped(parts))
 
 
 @pytest.mark.parametrize("dtype", DTYPES[:2], ids=str)

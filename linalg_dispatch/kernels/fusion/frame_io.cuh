@@ -31,6 +31,13 @@ struct Spaced {
   INLINE E& operator[](int i) const { return first[i * STEP]; }
 };
 
+// cp.async moves no less than four bytes.
+template <class E>
+INLINE void start_load(E* to, const E* from) {
+  if constexpr (sizeof(E) < 4) *to = *from;
+  else start_copy(to, from);
+}
+
 struct Frame {
   const Arguments& arguments;
   const int lane = threadIdx.x % 32, seat = lane / TEAM, rank = lane % TEAM;
@@ -61,19 +68,38 @@ struct Frame {
     else return all + seat * SIZE;
   }
 
-  // The lanes share out the SIZE elements of each of the round's problems. It is only unrolled a little, since it is
-  // not the arithmetic that takes the time.
-  template <int SIZE, class Visit>
+  // The lanes share out the SIZE elements of each of the round's problems.
+  template <int SIZE, int UNROLL = 8, class Visit>
   INLINE void for_each_element(const Visit& visit) const {
-#pragma unroll 8
-    for (int at = lane; at < SEATS * SIZE; at += 32) visit(at);
+    constexpr int ALL = SEATS * SIZE;
+#pragma unroll UNROLL
+    for (unsigned start = 0; start < ALL; start += 32) {
+      if (ALL % 32 == 0 || start + lane < ALL) visit(start + lane);
+    }
+  }
+
+  // Where element `at` of the round lies among the rows.
+  template <int SIZE> INLINE static unsigned in_rows(unsigned at) { return at + at / SIZE * (1 - SIZE % 2); }
+
+  // For problems that are contiguous. Most often the round is too, and then an address is a constant past the first.
+  template <class E, int SIZE>
+  INLINE void load(int slot, int stride_at, int offset) const {
+    const Offset stride = arguments.strides[stride_at];
+    if (stride == SIZE && count == SEATS) {
+      const E* const from = tensor<E>(slot) + first * SIZE;
+      for_each_element<SIZE, 32>([&](unsigned at) { start_load(rows<E>(offset) + in_rows<SIZE>(at), from + at); });
+    } else {
+      for_each_element<SIZE, 1>([&](unsigned at) {
+        start_load(rows<E>(offset) + in_rows<SIZE>(at), tensor<E>(slot) + problem_at(at / SIZE) * stride + at % SIZE);
+      });
+    }
   }
 
   template <class E, int SIZE>
   INLINE void store(int slot, int offset) const {
     E* const to = tensor<E>(slot) + first * SIZE;
-    for_each_element<SIZE>([&](int at) {
-      if (at < count * SIZE) to[at] = rows<E>(offset)[at + at / SIZE * (1 - SIZE % 2)];
+    for_each_element<SIZE, 16>([&](unsigned at) {
+      if (at < count * SIZE) to[at] = rows<E>(offset)[in_rows<SIZE>(at)];
     });
   }
 
@@ -99,13 +125,6 @@ struct Frame {
     if (arguments.alarm && failure) *arguments.alarm = 1;
   }
 };
-
-// cp.async moves no less than four bytes.
-template <class E>
-INLINE void start_load(E* to, const E* from) {
-  if constexpr (sizeof(E) < 4) *to = *from;
-  else start_copy(to, from);
-}
 
 // Sums over the whole batch. A block first adds up its warps' sums, in the part of its first warp.
 template <class E, int SIZE>
