@@ -16,6 +16,7 @@ from ..cuda import deferral, devices, promotion
 from ..errors import BackendUnavailable, warn_about
 from ..frontend.acceleration import Acceleration
 from ..recording import patience, session
+from ..recording.backward import OUT_OF_SIGHT
 from ..recording.refusal import Refusal, users_line
 from ..recording.session import Call, Session
 from ..recording.take import Take, settings
@@ -26,6 +27,7 @@ from .tracing import Tracer
 
 MOST_KERNELS = 16  # recordings, each for one kind of problem
 _MOST_SHORTCUTS, _MOST_TAKES = 8, 4
+_NEW_KIND = patience.RECORDING / 4  # other sizes are more often meant than other numbers
 
 
 @dataclasses.dataclass(eq=False)
@@ -169,7 +171,7 @@ class Fuser:
             return entry
         self.entries = [entry, *self.entries[: MOST_KERNELS - 1]]
         self._shortcuts = [each for each in self._shortcuts if each.entry in self.entries]
-        if self._patience.add(patience.RECORDING + patience.DISAGREEMENT * (not is_new_kind)):
+        if self._patience.add(_NEW_KIND if is_new_kind else patience.RECORDING + patience.DISAGREEMENT):
             name = self._session.last_change
             what = f"`{name}`" if name else "a size or a number among its arguments"
             self.reason = f"{what} keeps changing, and each value needs a kernel of its own: make a number a tensor"
@@ -181,7 +183,13 @@ class Fuser:
 
     def _settled_take(self, kind: str, example: Call, origins: list[Any]) -> tuple[Take, str]:
         """One that another has confirmed. Or else the first, and why it cannot be trusted beyond this call."""
-        first = earlier = self._record(kind, example, origins, undoes=False)
+        try:
+            first = earlier = self._record(kind, example, origins, undoes=False)
+        except Refusal as refusal:
+            # Only a run shows where the function looks, so all outside tensors are out of the first one's sight.
+            if str(refusal) != OUT_OF_SIGHT or (earlier := self._record(kind, example, origins, undoes=True)).change:
+                raise
+            first = earlier
         reason = first.change
         for _ in range(0 if reason else _MOST_TAKES - 1):
             take = self._record(kind, example, origins, undoes=True)

@@ -70,7 +70,7 @@ class Kernel:
             constants = {
                 "TEAM": schedule.team,
                 "THREADS": schedule.threads,
-                "MIN_BLOCKS": 1,
+                "MIN_BLOCKS": schedule.least_blocks,
                 "TENSORS": max(1, len(program.operands) + len(program.results)),
                 "STRIDES": self._strides,
                 "BLOCK_BYTES": schedule.block_bytes,

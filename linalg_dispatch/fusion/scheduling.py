@@ -46,6 +46,7 @@ class Place(NamedTuple):
 class Schedule:
     team: int
     threads: int = 32
+    least_blocks: int = 1  # on a multiprocessor, which bounds the registers
     places: dict[Array, Place] = dataclasses.field(default_factory=dict)
     lives: dict[Array, tuple[int, int]] = dataclasses.field(default_factory=dict)  # the first op and the last
     sums: dict[Array, int] = dataclasses.field(default_factory=dict)  # where a warp's running sums lie in its workspace

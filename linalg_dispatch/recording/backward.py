@@ -16,6 +16,7 @@ from .refusal import Refusal
 from .tape import Ref, Step
 
 MOST_RESULTS = 16
+OUT_OF_SIGHT = "a result depends on a computed tensor that it keeps out of sight: pass that in"
 _SAME_EACH_TIME = ("through the graph a second time", "modified by an inplace operation")
 
 
@@ -46,7 +47,7 @@ class Graph:
         while waiting:
             node: Any = waiting.pop()
             if torch_recording.sequence_number(node) < first_node:
-                raise Refusal("a result depends on a computed tensor that it keeps out of sight: pass that in")
+                raise Refusal(OUT_OF_SIGHT)
             for at, edge in enumerate(node.next_functions):
                 leaf = getattr(edge[0], "variable", None) if type(edge[0]).__name__ == "AccumulateGrad" else None
                 if (source := edges.get(edge) if leaf is None else leaves.get(id(leaf))) is not None:

@@ -10,9 +10,7 @@ import math
 
 _FULL, _AFTER_A_REST, _FIRST_REST = 12.0, 5.0, 256
 RECORDING, DISAGREEMENT, REFUSAL, REPLAY = -1.0, -2.0, -5.0, 0.25  # the last but one come on top of the first
-FIRST_AUDIT = (
-    16  # replays, after which a function is recorded again to compare. Each further one is four times as late.
-)
+FIRST_AUDIT = 16  # replays, after which a function is recorded again to compare. Each next one is four times as late.
 
 
 def since_the_last_audit(replays: int) -> int:

@@ -116,6 +116,7 @@ def test_an_outside_tensor_that_is_computed_anew(operands):
         for rate in range(1, 6):
             scaled = a * rate
             found.append(torch.autograd.grad(mapped(x).square().sum(), (x, a)))
+        assert wrap is torch.vmap or kernel_calls(mapped) == 5
         return found
 
     assert_near(use(ld.fuse), use(torch.vmap))
