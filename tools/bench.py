@@ -14,13 +14,14 @@ from linalg_dispatch.core.op import OPS
 from linalg_dispatch.cuda import compile_mode
 from linalg_dispatch.tables.folders import expanded
 
-from .benchmark import comparing, host, pictures, report, results, training, warm_up, whole_programs
+from .benchmark import comparing, fusing, host, pictures, report, results, training, warm_up, whole_programs
 from .benchmark.cases import COMPARISONS, PEERS, WARM_UP_CASES, Comparison, Shape
 from .benchmark.programs import CATALOGUE, TIMED_COLD
-from .benchmark.results import EXAMPLES, FIRST_RUNS, HOST, PROGRAMS, TRAINING, WARM_UP, Log, Row
+from .benchmark.programs.mapped import MAPPED
+from .benchmark.results import EXAMPLES, FIRST_RUNS, FUSED, HOST, PROGRAMS, TRAINING, WARM_UP, Log, Row
 
 _OF_PROGRAMS = (PROGRAMS, FIRST_RUNS)
-_NAMES = (HOST, *COMPARISONS, *_OF_PROGRAMS, WARM_UP, TRAINING, EXAMPLES)
+_NAMES = (HOST, *COMPARISONS, *_OF_PROGRAMS, WARM_UP, TRAINING, EXAMPLES, FUSED)
 
 Part = Callable[[torch.device, Log], None]
 
@@ -84,6 +85,7 @@ def _parts(args: argparse.Namespace) -> list[Part]:
         WARM_UP: (warm_up.run, [case for case in WARM_UP_CASES if _passes(str(case), args)]),
         TRAINING: (functools.partial(training.run, TRAINING), [op for op in training.SINGLE_OPS if _has_op(op, args)]),
         EXAMPLES: (functools.partial(training.run, EXAMPLES), [*training.EXAMPLES, *training.SMALL_MODELS]),
+        FUSED: (fusing.run, [*MAPPED]),
     }
     return parts + [functools.partial(run, what) for name, (run, what) in others.items() if name in args.only and what]
 

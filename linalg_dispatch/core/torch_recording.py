@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -30,6 +30,7 @@ _call_kernel_of = _needed("_C._get_operation_overload")
 _default_hooks = _needed("_C._autograd._top_saved_tensors_default_hooks")
 _push_hooks = _needed("_C._autograd._push_saved_tensors_default_hooks")
 _pop_hooks = _needed("_C._autograd._pop_saved_tensors_default_hooks")
+_engine = _needed("autograd.Variable._execution_engine")
 without_overrides = _needed("_C.DisableTorchFunction")  # a scope in which no class or mode sees a call
 next_sequence_number = _needed("_C._autograd._get_sequence_nr")  # of the autograd nodes that this thread makes
 sequence_number = _needed("autograd.graph.Node._sequence_nr") and (lambda node: node._sequence_nr())
@@ -96,6 +97,13 @@ def without_saved_tensor_hooks() -> Iterator[None]:
             _pop_hooks()
             stack.callback(_push_hooks, *hooks)
         yield
+
+
+def run_backward(results: Sequence[Tensor], seeds: Sequence[Tensor], sources: Sequence[Tensor], twice: bool) -> None:
+    """For its hooks' sake, and keeping the graph. `torch.autograd.grad` would take two seconds to import SymPy."""
+    _engine.run_backward(
+        tuple(results), tuple(seeds), True, twice, tuple(sources), allow_unreachable=True, accumulate_grad=False
+    )
 
 
 # Operators.

@@ -98,16 +98,16 @@ def _found(node: _Node, tensors: Sequence[Tensor]) -> tuple[Fusion, int, list[Te
         call = Call.of(
             *pytree.tree_unflatten([next(own) if leaf is None else leaf[0] for leaf in node.leaves], node.outline)
         )
-        found = fuser.find(node.kind, (call.outline, settings()), call)
+        found = fuser.find(node.kind, settings(), call)
     if isinstance(found, str):
         raise Refusal(found)
-    entry, _, batch, outside = found
+    entry, batch, outside = found
     entry.calls += 1
     assert entry.fusion is not None
     return entry.fusion, batch, outside
 
 
-def _at_run_time(number: int, tensors: Sequence[Tensor]) -> tuple[Fusion, int, dict[int, Tensor]]:
+def _at_run_time(number: int, tensors: Sequence[Tensor]) -> tuple[Fusion, int, list[Tensor]]:
     node, shapes = _nodes[number]
     try:
         fusion, batch, outside = _found(node, tensors)
@@ -115,13 +115,13 @@ def _at_run_time(number: int, tensors: Sequence[Tensor]) -> tuple[Fusion, int, d
             raise Refusal("its results or its gradients are of another kind")
     except Refusal as refusal:
         raise RuntimeError(f"a fused function has changed since it was compiled: {refusal}. Compile again.") from None
-    return fusion, batch, fusion.tensors_by_slot([tensor.detach() for tensor in outside])
+    return fusion, batch, fusion.operands_of(outside)
 
 
 @torch_private.hide_from_dynamo
 def _forward(tensors: Sequence[Tensor], number: int) -> list[Tensor]:
-    fusion, batch, by_slot = _at_run_time(number, tensors)
-    return fusion.forward.run(batch, [by_slot[slot] for slot in fusion.forward.slots])
+    fusion, batch, operands = _at_run_time(number, tensors)
+    return fusion.forward.run(batch, operands)
 
 
 def _fake_forward(tensors: Sequence[Tensor], number: int) -> list[Tensor]:
@@ -131,9 +131,9 @@ def _fake_forward(tensors: Sequence[Tensor], number: int) -> list[Tensor]:
 
 @torch_private.hide_from_dynamo
 def _backward(tensors: Sequence[Tensor], seeds: Sequence[Tensor | None], number: int) -> list[Tensor]:
-    fusion, batch, by_slot = _at_run_time(number, tensors)
+    fusion, batch, operands = _at_run_time(number, tensors)
     totals: dict[int, Tensor] = {}
-    found = fusion.gradients(batch, by_slot, [seeds[at] for at in fusion.take.differentiable])
+    found = fusion.gradients(batch, operands, [seeds[at] for at in fusion.take.differentiable])
     for source, part in zip(fusion.take.sources, found, strict=True):
         if part is not None:
             at = fusion.origins[source][0]

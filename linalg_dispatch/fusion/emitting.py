@@ -17,6 +17,7 @@ from .primitives import Sizes
 from .program import C_TYPES, Array, Kind, Literal, Loop, Op, Program, Role, View
 from .scheduling import LONGEST_UNROLLED, Schedule, Space, is_unrolled, pitch_of
 
+_SHORT = 100  # ops. A team's loops in a longer program are not unrolled, for the compiler's sake.
 _PREFIXES = {
     Role.TEMPORARY: "t",
     Role.CONSTANT: "k",
@@ -47,6 +48,7 @@ def stride_count(array: Array) -> int:
 class _Emitter:
     def __init__(self, program: Program, schedule: Schedule, layouts: Sequence[Layout]) -> None:
         self.program, self.schedule, self.is_alone = program, schedule, schedule.team == 1
+        self.is_short = sum(1 for _ in program.ops()) <= _SHORT
         self.layouts = dict(zip(program.operands, layouts, strict=True))
         self.slots = {array: at for at, array in enumerate([*program.operands, *program.results])}
         self.tables = [
@@ -253,7 +255,7 @@ class _Emitter:
         head = f"for (unsigned round = 0; round < {ceil_div(count, team)}; ++round) {{"
         exists = f"{name} < {count}" if count % team else "true"
         inside = f"  if (const unsigned {name} = round * {team} + frame.rank; {exists}) {{"
-        return ["#pragma unroll 4", head, inside, *_indented(_indented(body)), "  }", "}"]
+        return [f"#pragma unroll {4 if self.is_short else 1}", head, inside, *_indented(_indented(body)), "  }", "}"]
 
     def _map(self, op: Op) -> Iterator[str]:
         (result,) = op.results

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import itertools
-import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -17,60 +14,15 @@ from ..recording.backward import Graph
 from ..recording.refusal import Refusal
 from ..recording.session import is_plain_gradient
 from ..recording.take import Take
-from ..recording.tape import Origin, Ref, Step
+from ..recording.tape import Origin, Ref, Slot, Step
 from ..recording.trees import build
-from .kernel import Kernel, Run, Spread
+from .kernel import Kernel
 from .lowering import lower
 from .program import C_TYPES, Array, Role
+from .stage import Stage
 
 # For each of one problem's arguments: its place among a call's, and its dimension.
 Origins = list[tuple[int, int | None]]
-
-_MOST_PREPARED = 64
-_numbers = itertools.count()
-_stages: weakref.WeakValueDictionary[int, Stage] = weakref.WeakValueDictionary()
-
-
-class Stage:
-    """A kernel, and which slot of the tape each of its operands is."""
-
-    def __init__(
-        self, fusion: Fusion, steps: list[Step], seeds: Sequence[Ref], wanted: Sequence[tuple[Ref, Role]]
-    ) -> None:
-        given = fusion.operands | {ref.slot: Array(Role.MAPPED, ref.dtype, ref.shape) for ref in seeds}
-        program = lower(steps, fusion.take.slots, given, wanted, checks=not seeds)
-        self.kernel = Kernel(program, fusion.device, fusion.gpu)
-        self.slots = [slot for slot, array in given.items() if array in program.operands]
-        self._prepared: dict[Any, Run] = {}
-        self.number = next(_numbers)
-        _stages[self.number] = self
-
-    def prepare(self, batch: int, operands: Sequence[Tensor]) -> Run:
-        """A mapped operand has its batch in front. Any other is read as it was recorded."""
-        spreads = [
-            Spread(tensor.stride(), tensor.is_conj(), tensor.is_neg()) if array.role is Role.MAPPED else Spread((0, 1))
-            for tensor, array in zip(operands, self.kernel.program.operands, strict=True)
-        ]
-        if (run := self._prepared.get(key := (batch, *spreads))) is None:
-            if len(self._prepared) >= _MOST_PREPARED:
-                self._prepared.clear()
-            run = self._prepared[key] = self.kernel.prepare(batch, spreads)
-        return run
-
-    def run(self, batch: int, operands: Sequence[Tensor]) -> list[Tensor]:
-        if torch_private.is_recording():  # by `replay`
-            with torch_private.beneath_autograd():
-                return torch.ops.linalg_dispatch.fused([*operands], self.number, batch)
-        device = self.kernel.device
-        with torch.cuda.device(device if device.type == "cuda" else -1):
-            return self.prepare(batch, operands)([operand.data_ptr() for operand in operands])
-
-
-_library = torch.library.Library("linalg_dispatch", "FRAGMENT")
-_library.define("fused(Tensor[] operands, int stage, int batch) -> Tensor[]")
-_library.impl("fused", lambda operands, stage, batch: _stages[stage].run(batch, operands), "CompositeExplicitAutograd")
-for _lazy_bit in ("Conjugate", "Negative"):
-    _library.impl("fused", torch.library.fallthrough_kernel, _lazy_bit)
 
 
 class Fusion:
@@ -80,17 +32,17 @@ class Fusion:
         self._examples = [
             (None if dim is None else example, at) for example, (at, dim) in zip(examples, origins, strict=True)
         ]
-        self.dims: list[int | None] = [dim for _, dim in origins] + [None] * (
-            take.count - len(origins) + len(take.surroundings.tensors)
-        )
+        outside = take.count + len(take.surroundings.tensors)
+        self.dims: list[int | None] = [dim for _, dim in origins] + [None] * (outside - len(origins))
         slots = {at: slot for at, slot in enumerate(take.slots) if slot.whole and not slot.on_host}
-        self.operands = {at: self._operand(at) for at in slots}
+        self._arrays = {at: self._operand(at) for at in slots}
+        self._places = [_place_of(slot, take.count) for slot in slots.values()]
         self._strangers = [slot for slot in take.slots if slot.origin is Origin.STRANGER]
         self._tied = [
             (slot.place, slot.address) for slot in slots.values() if slot.is_tied and slot.origin is Origin.INPUT
         ]
         refs: Any = take.tensors
-        self.forward = Stage(self, take.steps, (), [(ref, Role.RESULT) for ref in refs])
+        self.forward = self._stage(take.steps, (), [(ref, Role.RESULT) for ref in refs])
         self._backward: dict[tuple[int, ...], Stage] = {}
         if take.backward:
             self.backward_for(next(iter(take.backward)))
@@ -105,6 +57,20 @@ class Fusion:
             return Array(Role.MAPPED, slot.whole.dtype, slot.whole.shape)
         return Array(Role.SHARED, slot.whole.dtype, (slot.size // slot.whole.dtype.itemsize,))
 
+    def _stage(self, steps: list[Step], seeds: Sequence[Ref], wanted: Sequence[tuple[Ref, Role]]) -> Stage:
+        """It takes `operands_of` a call, and then the seeds."""
+        given = self._arrays | {ref.slot: Array(Role.MAPPED, ref.dtype, ref.shape) for ref in seeds}
+        program = lower(steps, self.take.slots, given, wanted, checks=not seeds)
+        picks = [at for at, array in enumerate(given.values()) if array in program.operands]
+        dims = [None if place is None else self.dims[place] for place in self._places] + [0] * len(seeds)
+        return Stage(Kernel(program, self.device, self.gpu), picks, [dims[at] for at in picks])
+
+    @property
+    def takes_only_arguments(self) -> bool:
+        """Whether all that `fits` tests, but for the surroundings, is settled by the kinds of the call's tensors."""
+        is_direct = [at for at, _ in self.origins] == [*range(self.take.count)] and not self.take.surroundings.moving
+        return is_direct and not (self._strangers or self._tied or self.take.watched_inputs)
+
     def backward_for(self, chosen: tuple[int, ...]) -> Stage:
         """It runs the forward pass again, which costs less than to store and load what that would save."""
         if chosen not in self._backward:
@@ -113,7 +79,7 @@ class Fusion:
                 raise Refusal("it has run a backward pass of its own through its results")
             roles = [Role.SUM if self.dims[at] is None else Role.RESULT for at in take.sources]
             wanted = [(ref, role) for ref, role in zip(backward.gradients, roles, strict=True) if ref is not None]
-            self._backward[chosen] = Stage(self, take.steps + backward.steps, backward.seeds, wanted)
+            self._backward[chosen] = self._stage(take.steps + backward.steps, backward.seeds, wanted)
         return self._backward[chosen]
 
     @property
@@ -143,60 +109,39 @@ class Fusion:
             *self.take.surroundings.tensors,
         ]
 
-    def place_of(self, at: int) -> int | None:
-        """Of an operand's slot, among what `fits` returns. None for a stranger."""
-        slot = self.take.slots[at]
-        return (
-            None if slot.origin is Origin.STRANGER else slot.place + self.take.count * (slot.origin is Origin.WATCHED)
-        )
+    def operands_of(self, outside: list[Tensor]) -> list[Tensor]:
+        """From what `fits` returns."""
+        if not self._strangers:
+            return [outside[place] for place in self._places]  # type: ignore[index]
+        slots: Any = [self.take.slots[at] for at in self._arrays]
+        return [
+            slot.whole.on(*slot.block) if place is None else outside[place]
+            for slot, place in zip(slots, self._places, strict=True)
+        ]
 
-    def tensors_by_slot(self, outside: list[Tensor]) -> dict[int, Tensor]:
-        found = {}
-        for at in self.operands:
-            slot, place = self.take.slots[at], self.place_of(at)
-            if place is None:
-                found[at] = slot.whole.on(*slot.block)  # type: ignore[union-attr]
-            else:
-                found[at] = outside[place].movedim(dim, 0) if (dim := self.dims[place]) else outside[place]
-        return found
-
-    def quick_run(self, batch: int, outside: list[Tensor]) -> Callable[[list[Tensor]], list[Tensor]] | None:
-        """For calls with tensors just like these, which need no gradient, and come on the current device."""
-        places = [self.place_of(slot) for slot in self.forward.slots]
-        if self.take.backward or None in places:
-            return None
-        by_slot = self.tensors_by_slot(outside)
-        run = self.forward.prepare(batch, [by_slot[slot] for slot in self.forward.slots])
-        return lambda outside: run([outside[place].data_ptr() for place in places])  # type: ignore[index]
-
-    def run(self, batch: int, outside: list[Tensor], by_vmap: Callable[[], list[Tensor]]) -> list[Tensor]:
-        """The results, with the batch in front. `by_vmap` gives the same the slow way, for a second derivative."""
-        with torch.no_grad():
-            by_slot = self.tensors_by_slot(outside)
-            results = self.forward.run(batch, [by_slot[slot] for slot in self.forward.slots])
-        if take_part := self.take.differentiable:
-            job = _Job(self, batch, [*by_slot], by_vmap)
-            given = functools.partial(tuple, (job, [results[at] for at in take_part], [*by_slot.values()]))
-            for at, result in zip(
-                take_part, _Fused.apply(given, *[outside[at] for at in self.take.sources]), strict=True
-            ):
+    def run(self, batch: int, outside: list[Tensor], by_vmap: Callable[[], list[Tensor]]) -> Any:
+        """The function's result. `by_vmap` gives its tensors the slow way, for a second derivative."""
+        operands = self.operands_of(outside)
+        results = self.forward.run(batch, operands)
+        if places := self.take.differentiable:
+            job = _Job(self, batch, by_vmap, operands, [results[at] for at in places])
+            for at, result in zip(places, _apply(job, *[outside[at] for at in self.take.sources]), strict=True):
                 results[at] = result
-        return results
+        return self._assembled(results)
 
-    def gradients(self, batch: int, by_slot: dict[int, Tensor], seeds: Sequence[Tensor | None]) -> list[Tensor | None]:
+    def gradients(self, batch: int, operands: Sequence[Tensor], seeds: Sequence[Tensor | None]) -> list[Tensor | None]:
         take, chosen = self.take, tuple([at for at, seed in enumerate(seeds) if seed is not None])
         total: list[Tensor | None] = [None] * len(take.sources)
         for some in [chosen] if chosen in take.backward else [(at,) for at in chosen]:
-            stage, backward = self.backward_for(some), take.backward[some]
-            given: Any = by_slot | {ref.slot: seeds[at] for ref, at in zip(backward.seeds, some, strict=True)}
-            places = [at for at, ref in enumerate(backward.gradients) if ref is not None]
-            for at, part in zip(places, stage.run(batch, [given[slot] for slot in stage.slots]), strict=True):
-                part = part.movedim(0, dim) if (dim := self.dims[take.sources[at]]) else part
-                total[at] = part if (earlier := total[at]) is None else earlier + part
+            given: Any = [*operands, *[seeds[at] for at in some]]
+            parts = iter(self.backward_for(some).run(batch, given))
+            for at, ref in enumerate(take.backward[some].gradients):
+                if ref is not None:
+                    part = next(parts).movedim(0, dim) if (dim := self.dims[take.sources[at]]) else next(parts)
+                    total[at] = part if (earlier := total[at]) is None else earlier + part
         return total
 
-    def assembled(self, results: list[Tensor]) -> Any:
-        """As the function returns them."""
+    def _assembled(self, results: list[Tensor]) -> Any:
         if any(self.out_dims):
             results = [result.movedim(0, dim) for result, dim in zip(results, self.out_dims, strict=True)]
         return results[0] if type(self.structure) is int else self._built(results)[2]
@@ -207,36 +152,41 @@ class Fusion:
         return build(self.take.effects, unused + results, self.take.count)[0]
 
     def batch_first(self, result: Any) -> list[Tensor]:
-        """The reverse."""
+        """The tensors of the function's result, as the kernel gives them."""
         leaves = torch_recording.pytree.tree_flatten(result)[0]
         return [leaf.movedim(dim, 0) for leaf, dim in zip(leaves, self.out_dims, strict=True)]
+
+
+def _place_of(slot: Slot, inputs: int) -> int | None:
+    """Among what `fits` returns. None for a stranger."""
+    return None if slot.origin is Origin.STRANGER else slot.place + inputs * (slot.origin is Origin.WATCHED)
 
 
 class _Job(NamedTuple):
     fusion: Fusion
     batch: int
-    slots: list[int]
     by_vmap: Callable[[], list[Tensor]]
+    operands: list[Tensor]
+    results: list[Tensor]
 
 
 class _Fused(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, unpack: Callable[[], Any], *sources: Tensor) -> tuple[Tensor, ...]:
-        ctx.job, results, operands = unpack()
-        ctx.sources = sources
-        ctx.save_for_backward(*operands)
+    def forward(ctx: Any, job: _Job, *sources: Tensor) -> tuple[Tensor, ...]:
+        ctx.job = *job[:3], sources
+        ctx.save_for_backward(*job.operands)
         ctx.set_materialize_grads(False)
-        return tuple(results)
+        return tuple(job.results)
 
     @staticmethod
     @torch_private.hide_from_dynamo
     def backward(ctx: Any, *seeds: Tensor | None) -> tuple[Tensor | None, ...]:
-        (fusion, batch, slots, by_vmap), operands = ctx.job, ctx.saved_tensors
+        (fusion, batch, by_vmap, sources), operands = ctx.job, ctx.saved_tensors
         if all(seed is None for seed in seeds):
             return (None,) * len(ctx.needs_input_grad)
         if True not in torch_private.ambient_state() and all(map(is_plain_gradient, seeds)):
             with torch_recording.without_overrides():
-                return None, *fusion.gradients(batch, dict(zip(slots, operands, strict=True)), seeds)
+                return None, *fusion.gradients(batch, operands, seeds)
         first_node, create_graph = torch_recording.next_sequence_number(), torch.is_grad_enabled()
         with torch.enable_grad():
             again = by_vmap()
@@ -245,7 +195,8 @@ class _Fused(torch.autograd.Function):
         ]
         results = [result for result, _ in chosen]
         with torch.autograd.set_multithreading_enabled(False):
-            found = Graph(results, ctx.sources, first_node).gradients(
-                results, [seed for _, seed in chosen], create_graph
-            )
-        return None, *[found.pop(id(source), None) for source in ctx.sources]
+            found = Graph(results, sources, first_node).gradients(results, [seed for _, seed in chosen], create_graph)
+        return None, *[found.pop(id(source), None) for source in sources]
+
+
+_apply = super(torch.autograd.Function, _Fused).apply  # the public one first looks for torch.func

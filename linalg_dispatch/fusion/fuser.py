@@ -38,15 +38,29 @@ class Entry:
     calls: int = 0
     next_audit: int = patience.FIRST_AUDIT
 
+    def unless_due(self) -> Fusion | None:
+        """The fusion, but not when an audit is due."""
+        return self.fusion if self.calls < self.next_audit else None
+
 
 class _Shortcut(NamedTuple):
     """For calls whose tensors are just like an earlier one's, in their batch too."""
 
-    key: Hashable
+    outline: Hashable
+    state: Hashable
     matches: Callable[..., bool]
     entry: Entry
     batch: int
-    run: Callable[[list[Tensor]], list[Tensor]] | None
+    flat: int  # the number of arguments, if they are distinct plain tensors and the fusion takes only those; else -1
+
+
+def _as_before(entry: Entry, tensors: tuple[Tensor, ...]) -> list[Tensor] | None:
+    """`Fusion.fits`, for a flat call whose tensors are of the right kinds."""
+    if (fusion := entry.unless_due()) is None or any(map(vars, tensors)):
+        return None
+    surroundings = fusion.take.surroundings
+    is_unchanged = surroundings.lasting.keys().isdisjoint(map(id, tensors)) and surroundings.holds()
+    return [*tensors, *surroundings.tensors] if is_unchanged else None
 
 
 class Fuser:
@@ -68,37 +82,38 @@ class Fuser:
         state = settings()
         try:
             with torch_recording.without_overrides():
+                for _, its_state, matches, entry, batch, flat in () if kwargs else self._shortcuts:
+                    if (
+                        flat == len(args)
+                        and its_state == state
+                        and matches(*args)
+                        and (outside := _as_before(entry, args))
+                    ):
+                        return self._launch(kind, args, kwargs, entry, batch, outside)
                 call = Call.of(args, kwargs)
-                key, tensors = (call.outline, state), call.parts.tensors
-                for its_key, matches, entry, batch, run in self._shortcuts:
-                    is_like = its_key == key and matches(*tensors) and entry.calls < entry.next_audit
-                    if is_like and (fusion := entry.fusion) and (outside := fusion.fits(tensors)) is not None:
-                        if run is None or torch_private.count_dispatch_modes():
-                            return self._launch(kind, entry, call, batch, outside)
-                        entry.calls += 1
-                        return fusion.assembled(run(outside))
-            found = self.find(kind, key, call)
+                for outline, its_state, matches, entry, batch, _ in self._shortcuts:
+                    is_like = outline == call.outline and its_state == state and matches(*call.parts.tensors)
+                    if is_like and (fusion := entry.unless_due()) and (outside := fusion.fits(call.parts.tensors)):
+                        return self._launch(kind, args, kwargs, entry, batch, outside)
+            found = self.find(kind, state, call)
             if not isinstance(found, str):
                 with torch_recording.without_overrides():
-                    return self._launch(kind, *found)
+                    return self._launch(kind, args, kwargs, *found)
         except (Refusal, BackendUnavailable) as refusal:
             found = str(refusal)
         return self._fall_back(kind, found, args, kwargs)
 
-    def _launch(self, kind: str, entry: Entry, call: Call, batch: int, outside: list[Tensor]) -> Any:
+    def _launch(self, kind: str, args: Any, kwargs: Any, entry: Entry, batch: int, outside: list[Tensor]) -> Any:
         fusion = entry.fusion
         assert fusion is not None
         entry.calls += 1
         session.also_depends_on(self._session)
+        return fusion.run(batch, outside, functools.partial(self._again, kind, args, kwargs, fusion))
 
-        def again() -> list[Tensor]:
-            if any(fusion.take.surroundings.changes()):
-                raise RuntimeError(
-                    f"linalg_dispatch.fuse: what `{self.name}` depends on has changed since its forward pass"
-                )
-            return fusion.batch_first(self.by_vmap(kind, call.args, call.kwargs))
-
-        return fusion.assembled(fusion.run(batch, outside, again))
+    def _again(self, kind: str, args: Any, kwargs: Any, fusion: Fusion) -> list[Tensor]:
+        if not fusion.take.surroundings.holds():
+            raise RuntimeError(f"what the fused function `{self.name}` depends on has changed since its forward pass")
+        return fusion.batch_first(self.by_vmap(kind, args, kwargs))
 
     def _fall_back(self, kind: str, reason: str, args: Any, kwargs: Any) -> Any:
         try:
@@ -112,10 +127,10 @@ class Fuser:
             warn_about(f"`{self.name}`, called at {users_line()}, runs as vmap and is not fused, because {reason}")
         return result
 
-    def find(self, kind: str, key: Hashable, call: Call) -> tuple[Entry, Call, int, list[Tensor]] | str:
+    def find(self, kind: str, state: Hashable, call: Call) -> tuple[Entry, int, list[Tensor]] | str:
         """What `_launch` takes. Or why the call is vmap's, which is "" if there is nothing to say."""
         with self._lock, session.aside():
-            split = Split.of(call, self._in_dims)
+            key, split = (call.outline, state), Split.of(call, self._in_dims)
             device = call.parts.tensors[split.mapped[0][0]].device
             if devices.gpu_of(device) is None or not split.batch:
                 return ""
@@ -141,16 +156,17 @@ class Fuser:
             ):
                 return ""
             if entry in self.entries:
-                self._remember(key, entry, split, call, outside)
-            return entry, call, split.batch, outside
+                self._remember(state, entry, split.batch, call)
+            return entry, split.batch, outside
 
-    def _remember(self, key: Hashable, entry: Entry, split: Split, call: Call, outside: list[Tensor]) -> None:
+    def _remember(self, state: Hashable, entry: Entry, batch: int, call: Call) -> None:
         assert entry.fusion is not None
-        device = entry.fusion.device
-        is_current = device.type != "cuda" or device.index == torch_private.current_device_getter()()
+        tensors = call.parts.tensors
         with torch_recording.without_overrides():
-            if is_current and (matches := torch_private.guard_for(call.parts.tensors)):
-                shortcut = _Shortcut(key, matches, entry, split.batch, entry.fusion.quick_run(split.batch, outside))
+            is_flat = not call.kwargs and [*map(id, call.args)] == [*map(id, tensors)] and not any(map(vars, tensors))
+            if matches := torch_private.guard_for(tensors):
+                flat = len(tensors) * (is_flat and entry.fusion.takes_only_arguments)
+                shortcut = _Shortcut(call.outline, state, matches, entry, batch, flat or -1)
                 self._shortcuts = [shortcut, *self._shortcuts[: _MOST_SHORTCUTS - 1]]
 
     def _new_entry(self, kind: str, key: Hashable, split: Split, call: Call, device: torch.device) -> Entry:

@@ -26,6 +26,7 @@ from . import emitting, rolling, scheduling, simplifying
 from .emitting import Layout
 from .program import Array, Program, Role
 
+MOST_OPS = 1500  # once loops are rolled. The compiler's time grows faster than their number.
 MOST_TENSORS = 96  # a kernel's argument has 4 KiB
 _MOST_STRIDES = 400
 _MOST_WORKSPACE = 2**29
@@ -52,8 +53,12 @@ class Kernel:
         strides = sum(map(emitting.stride_count, program.operands))
         if len(program.operands) + len(program.results) > MOST_TENSORS or strides > _MOST_STRIDES:
             raise Refusal(f"it takes and returns more than {MOST_TENSORS} tensors")
-        self.program = rolling.rolled(simplifying.simplified(program))
-        self.schedule = scheduling.schedule(self.program, gpu)
+        program = rolling.rolled(simplifying.in_place(program))
+        if (ops := sum(1 for _ in program.ops())) > MOST_OPS:
+            raise Refusal(f"it has {ops} ops that no loop repeats, and the limit is {MOST_OPS}")
+        alone = scheduling.for_one_thread(program, gpu)
+        self.program = program if alone else simplifying.chained(program)
+        self.schedule = alone or scheduling.for_a_team(self.program, gpu)
         self.device, self.gpu, self._strides = device, gpu, max(strides, 1)
         self.sources: dict[tuple[Layout, ...], sources.Program] = {}
 

@@ -42,7 +42,7 @@ def multiply(a: Tensor, b: Tensor) -> Tensor:
     if a.dtype != b.dtype or a.shape[-1] != b.shape[-2]:
         raise RuntimeError("the factors of a product do not go together")  # vmap will say it in torch's words
     if not (a.numel() and b.numel()):
-        return a.new_zeros((*torch.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1]))
+        return a.new_zeros((*primitives.batch_of((a, b)), a.shape[-2], b.shape[-1]))
     return call("multiply", (a, b))[0]
 
 

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -190,6 +191,11 @@ PRIMITIVES = {
 }
 
 
+def batch_of(operands: Sequence[Tensor]) -> tuple[int, ...]:
+    """Not by `torch.broadcast_shapes`, whose first call takes two seconds to import SymPy."""
+    return np.broadcast_shapes(*[operand.shape[:-2] for operand in operands])
+
+
 def call(name: str, operands: Sequence[Tensor], *options: int) -> list[Tensor]:
     """The operands' batches broadcast."""
     if (dtype := operands[0].dtype) not in DTYPE_NAMES:
@@ -199,7 +205,7 @@ def call(name: str, operands: Sequence[Tensor], *options: int) -> list[Tensor]:
     if sides[-2] > largest or max(sides[-1], operands[-1].shape[-1]) > LONGEST_SIDE or not sides[0]:
         shape = " x ".join(map(str, operands[0].shape[-2:]))
         raise Refusal(f"it has a {shape} matrix, and the limit is {largest} x {LONGEST_SIDE}", users_line())
-    batch = torch.broadcast_shapes(*[operand.shape[:-2] for operand in operands])
+    batch = batch_of(operands)
     return operator(name, [operand.expand(*batch, *operand.shape[-2:]) for operand in operands], [*map(int, options)])
 
 

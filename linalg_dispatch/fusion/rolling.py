@@ -247,9 +247,12 @@ def _in_one_constant(views: list[View]) -> list[View]:
 
 
 def _stepping(views: list[View]) -> View:
-    """One view for a column in one array."""
-    first, offsets = views[0], [view.offset - views[0].offset for view in views]
-    if any(offsets):
-        first.array.is_indexed = True
+    """One view for a column in one array.
+
+    No shift is negative. NVRTC 13.0 takes the constant out of an unsigned index even where what is left wraps around.
+    """
+    lowest = min(views, key=lambda view: view.offset)
+    offsets = [view.offset - lowest.offset for view in views]
+    lowest.array.is_indexed |= any(offsets)
     is_even = offsets == [turn * offsets[1] for turn in range(len(views))]
-    return first._replace(shift=offsets[1] if is_even else constant(offsets, torch.int32))
+    return lowest._replace(shift=offsets[1] if is_even else constant(offsets, torch.int32))

@@ -1,6 +1,7 @@
 """The table of rules: for each of torch's operators, by its name, a loop or else other operators.
 
-An operator that has no rule is spelt as torch's own compiler would, and a form that works in place as a copy.
+An operator that has no rule is spelt as torch's own compiler would, and a form that works in place as a copy. The first
+such spelling may take two seconds to import SymPy, so the common operators have rules.
 """
 
 from __future__ import annotations
@@ -86,6 +87,12 @@ def _vector_norm(a: Tensor, ord: Any = 2, dim: Any = None, keepdim: bool = False
     return (a.abs() ** ord).sum(dims, keepdim) ** (1 / ord)
 
 
+def _on_the_diagonal(a: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
+    whole = a.new_zeros((*a.shape[:-1], *[a.shape[-1] + abs(offset)] * 2))
+    whole.diagonal(offset, -2, -1).copy_(a)
+    return whole.movedim((-2, -1), (dim1, dim2)).contiguous()
+
+
 def _filled(value: Any = None) -> Rewrite:
     """For `zeros_like`, `new_full` and their kin, which read no element of their operand."""
 
@@ -165,6 +172,10 @@ LOOPS: dict[str, Map | Reduce] = {
     "angle": Map("angle({self})", True, True),
     "complex": Map("from_parts({real}, {imag})", keeps_dtype=True),
     "sigmoid": Map("{one} / ({one} + exp(-{self}))"),
+    "relu": Map("maximum({self}, {zero})"),
+    "threshold_backward": Map("{self} <= {threshold} ? {zero} : {grad_output}"),
+    "tanh_backward": Map("{grad_output} * ({one} - {output} * {output})"),
+    "sigmoid_backward": Map("{grad_output} * ({one} - {output}) * {output}"),
     "fmod": Map("leftover({self}, {other})"),
     "remainder": Map("modulo({self}, {other})"),
     "floor_divide": Map("divide_down({self}, {other})"),
@@ -185,6 +196,8 @@ REWRITES: dict[str, Rewrite] = {
     "div": _rounded_quotient,
     "round": lambda a, *, decimals=0: (a * 10.0**decimals).round() / 10.0**decimals if decimals else NotImplemented,
     "clamp": _clamp,
+    "trace": lambda a: a.diagonal().sum(),
+    "diag_embed": _on_the_diagonal,
     "mean": _mean,
     "var": _variance,
     "std": lambda *given, **options: _variance(*given, **options).sqrt(),

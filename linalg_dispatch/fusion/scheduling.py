@@ -17,7 +17,6 @@ from .primitives import Sizes
 from .program import Array, Kind, Loop, Op, Program, Role
 
 LONGEST_UNROLLED = 256  # elements of an op that one thread takes without a loop
-MOST_OPS = 1500  # once loops are rolled. The compiler's time grows faster than their number.
 MOST_WORKSPACE = 2**20  # bytes a problem
 _MOST_WORK_ALONE = 24_000  # in the code of one thread, which takes the compiler about 8 s
 _MOST_LIVE_BYTES = 1500  # of one thread. It has 1020 in registers, but an op's result takes its operands' as it goes.
@@ -26,6 +25,7 @@ _STAGED_BYTES, _BLOCK_BYTES = 768, 2**13  # of a thread's operands or results; o
 _LARGEST_FOR_A_TEAM = 2**14  # bytes in shared memory
 _WARP_BYTES = 2**14  # with more, too few warps fit on a multiprocessor
 _THREADS_ALONE = 128
+_WARPS_OF_TEAMS = 16  # on a multiprocessor, which leaves each thread 128 registers
 
 
 class Space(enum.Enum):
@@ -46,7 +46,7 @@ class Place(NamedTuple):
 class Schedule:
     team: int
     threads: int = 32
-    least_blocks: int = 1  # on a multiprocessor, which bounds the registers
+    least_blocks: int = 0  # on a multiprocessor, which bounds the registers. With 0 the compiler weighs that itself.
     places: dict[Array, Place] = dataclasses.field(default_factory=dict)
     lives: dict[Array, tuple[int, int]] = dataclasses.field(default_factory=dict)  # the first op and the last
     sums: dict[Array, int] = dataclasses.field(default_factory=dict)  # where a warp's running sums lie in its workspace
@@ -69,17 +69,14 @@ def pitch_of(array: Array) -> int:
     return array.size | 1
 
 
-def schedule(program: Program, gpu: Gpu) -> Schedule:
-    ops = [op for op, _ in program.ops()]
-    if len(ops) > MOST_OPS:
-        raise Refusal(f"it has {len(ops)} ops that no loop repeats, and the limit is {MOST_OPS}")
+def for_one_thread(program: Program, gpu: Gpu) -> Schedule | None:
     lives = _lives(program)
-    if (
-        _suits_one_thread(program, lives)
-        and (found := _laid_out(program, lives, 1, gpu)).shared_bytes <= gpu.shared_memory
-    ):
-        return found
-    team = _team_for(program)
+    found = _laid_out(program, lives, 1, gpu) if _suits_one_thread(program, lives) else None
+    return found if found and found.shared_bytes <= gpu.shared_memory else None
+
+
+def for_a_team(program: Program, gpu: Gpu) -> Schedule:
+    lives, team = _lives(program), _team_for(program)
     while (found := _laid_out(program, lives, team, gpu)).warp_bytes > _WARP_BYTES and team < 32:
         team *= 2
     if found.shared_bytes > gpu.shared_memory:
@@ -182,6 +179,9 @@ def _laid_out(program: Program, lives: dict[Array, tuple[int, int]], team: int, 
     found.threads = _THREADS_ALONE if team == 1 else 32
     while found.threads > 32 and found.shared_bytes > gpu.shared_memory // 4:
         found.threads //= 2
+    found.least_blocks = (
+        0 if team == 1 else max(1, min(_WARPS_OF_TEAMS, gpu.shared_memory // (found.shared_bytes + 1024)))
+    )
     return found
 
 

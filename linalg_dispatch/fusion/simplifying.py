@@ -1,21 +1,20 @@
-"""Update an array in place, where torch makes a new one to change a part of it.
-
-The gradient of `x[t]` in a loop is a sum of arrays that are zero but for one row. As torch spells it, its work grows
-with the square of the turns, and no two turns are alike. In place, it is a loop like any other.
-"""
+"""Do without arrays that torch makes only because each of its ops stands alone."""
 
 from __future__ import annotations
 
 import collections
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from .program import Array, Kind, Literal, Op, Program, Role, View, copy
+from .program import C_TYPES, Array, Kind, Literal, Loop, Op, Program, Role, View, copy
 
 _SUM = "{0} + {1}"
+_MOST_OPERANDS, _LONGEST_EXPRESSION = 8, 600
 _LEAST_PADDING = 4  # a whole over its part
 
 
-def simplified(program: Program) -> Program:
+def in_place(program: Program) -> Program:
+    """For a program without loops."""
     ops = [*_without_padding([op for op, _ in program.ops()])]
     return Program(program.operands, program.results, [*_without_clones(ops)], program.checks)
 
@@ -39,7 +38,8 @@ def _is_a_copy(op: Op) -> bool:
 def _without_padding(ops: list[Op]) -> Iterator[Op]:
     """Zeros, a part copied into them, and their sum with an array: that is a clone of it, and a sum over the part.
 
-    The zeros that are no longer added could only have turned -0 into 0.
+    It is the gradient of `x[t]`. In a loop, as torch spells it, its work grows with the square of the turns and no two
+    turns are alike. The zeros that are no longer added could only have turned -0 into 0.
     """
     uses, at = collections.Counter(view.array for op in ops for view in op.views), 0
     while at < len(ops):
@@ -86,3 +86,35 @@ def _without_clones(ops: list[Op]) -> Iterator[Op]:
                 continue
         operands = tuple([now(each) if isinstance(each, View) else each for each in op.operands])
         yield op._replace(results=tuple(map(now, op.results)), operands=operands)
+
+
+def chained(program: Program) -> Program:
+    """An elementwise op that only the next one reads becomes part of its expression, and so stays in registers."""
+    uses = collections.Counter(view.array for op, _ in program.ops() for view in op.views)
+
+    def chain(items: Sequence[Op | Loop]) -> list[Any]:
+        found: list[Op | Loop] = []
+        for item in items:
+            latest = Loop(item.turns, chain(item.body)) if isinstance(item, Loop) else item
+            while found and (both := _composed(found[-1], latest, uses)):
+                found.pop()
+                latest = both
+            found.append(latest)
+        return found
+
+    return Program(program.operands, program.results, chain(program.items), program.checks)
+
+
+def _composed(inner: Op | Loop, outer: Op | Loop, uses: collections.Counter[Array]) -> Op | None:
+    if isinstance(inner, Loop) or isinstance(outer, Loop) or not inner.kind is outer.kind is Kind.MAP:
+        return None
+    if not (_is_whole(link := inner.results[0]) and uses[link.array] == 2 and link in outer.operands):
+        return None
+    at, count = outer.operands.index(link), len(inner.operands)
+    is_small = count + len(outer.operands) <= _MOST_OPERANDS and len(inner.detail) <= _LONGEST_EXPRESSION
+    if not is_small or any(view.array is outer.results[0].array for view in inner.views):
+        return None
+    names = [f"{{{k + (count - 1) * (k > at)}}}" for k in range(len(outer.operands))]
+    names[at] = f"convert<{C_TYPES[link.dtype]}>({inner.detail.format(*[f'{{{at + k}}}' for k in range(count)])})"
+    operands = *outer.operands[:at], *inner.operands, *outer.operands[at + 1 :]
+    return outer._replace(detail=outer.detail.format(*names), operands=operands)

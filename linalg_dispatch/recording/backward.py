@@ -79,7 +79,7 @@ class Graph:
         handles = [node.register_hook(functools.partial(collect, node)) for node in self.exits]
         try:
             if self.sources:
-                torch.autograd.grad(results, self.sources, seeds, True, create_graph, allow_unused=True)
+                torch_recording.run_backward(results, seeds, self.sources, create_graph)
         except _Done:
             pass
         finally:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import mmap
 import random
 import sys
@@ -98,7 +99,9 @@ class Observer(TorchFunctionMode):
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
-        earlier = sys.getprofile()
+        """The garbage collector waits: the code that it calls is not the function's."""
+        earlier, was_collecting = sys.getprofile(), gc.isenabled()
+        gc.disable()
         sys.setprofile(self._on_event)
         try:
             with self:
@@ -106,6 +109,8 @@ class Observer(TorchFunctionMode):
         finally:
             if (now := sys.getprofile()) is None or now == self._on_event:  # Python drops a hook that has raised
                 sys.setprofile(earlier)
+            if was_collecting:
+                gc.enable()
             if now != self._on_event:
                 self._recorder.refuse("a profiler was started or stopped inside it")
 

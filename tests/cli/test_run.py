@@ -157,6 +157,16 @@ def test_training_through_replay_ends_with_the_same_parameters(device, monkeypat
     assert float(printed.split()[-1]) < 1e-8
 
 
+@pytest.mark.parametrize(("name", "options"), [("fused_filter", ["--steps", "3"]), ("fused_solver", [])])
+def test_a_fused_example_agrees_with_vmap(name, options, device, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [name, "--batch", "40", *options])
+    runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    assert "is fused" in printed
+    assert " and 0 as vmap" in printed
+    assert float(printed.split()[-1]) < 1e-4
+
+
 @pytest.mark.gpu
 def test_the_summary_of_a_program_that_the_host_bounds_advises_replay(tmp_path):
     script = tmp_path / "script.py"

@@ -91,7 +91,7 @@ def test_the_routes_here_reach_every_source():
     programs = [program for route in ROUTES for program in programs_of(*route, 40, torch.float32)]
     programs += [*references_of_all_routes(torch.float32), PRODUCT, COFACTORS_SPEC]
     programs += [program for op in INTERNAL_OPS for program in programs_of_internal(op, torch.float32)]
-    assert {program.source for program in programs} == set(FOLDER.rglob("*.cu"))
+    assert {program.source for program in programs} == set(FOLDER.rglob("*.cu")) - {FOLDER / "fusion" / "fused.cu"}
 
 
 @pytest.mark.parametrize("capability", [(8, 0), HOPPER, (10, 0)], ids=str)

@@ -1,9 +1,11 @@
 """A loop stands once in the code, however long it is."""
 
+import array
+
 import pytest
 import torch
 
-from linalg_dispatch.fusion.program import Loop
+from linalg_dispatch.fusion.program import Array, Loop
 from tests.fusion.harness import check, programs, randn, schedules
 
 
@@ -68,6 +70,9 @@ def test_a_long_loop_and_its_gradient_are_rolled(function, device):
     fast = check(function, operands(3, 150), device, in_dims=(0, None, 0))
     for program in programs(fast):
         assert max(item.turns for item in program.items if isinstance(item, Loop)) > 140
+        shifts = [view.shift for op, _ in program.ops() for view in op.views]
+        tables = [array.array("i", each.data) if isinstance(each, Array) else [each] for each in shifts]
+        assert min(map(min, tables)) >= 0  # see rolling._stepping
         assert sum(1 for _ in program.ops()) < (400 if function is nested else 150)
 
 

@@ -1,5 +1,6 @@
 """Whatever changes, a call through `fuse` gives what vmap would."""
 
+import gc
 import itertools
 import random
 
@@ -118,6 +119,21 @@ def test_the_function_is_looked_at_again_from_time_to_time(device):
     for _ in range(FIRST_AUDIT + 2):
         assert_near(fast(x), x + 1)
     assert len(runs) > hidden
+
+
+def test_the_garbage_collectors_callbacks_are_not_the_functions(device, recwarn):
+    counts = {"start": 0, "stop": 0}
+
+    def count(phase, _):
+        counts[phase] += 1
+
+    gc.callbacks.append(count)
+    try:
+        ld.fuse(lambda x: x * len([[] for _ in range(5000)]))(randn(2).to(device))
+    finally:
+        gc.callbacks.remove(count)
+    assert not said(recwarn)
+    assert gc.isenabled()
 
 
 def test_other_settings(device):

@@ -2,16 +2,19 @@
 
 import ast
 import contextlib
+import re
 
 import pytest
 import torch
 
 import linalg_dispatch as ld
 from linalg_dispatch.frontend.acceleration import Acceleration
+from tests.fusion.harness import check
 from tests.third_party import import_or_skip
 from tools import bench
 from tools.benchmark import results, whole_programs, workers
 from tools.benchmark.programs import CATALOGUE, hosting, parts
+from tools.benchmark.programs.mapped import MAPPED
 from tools.benchmark.programs.parts import Supply, difference
 
 CPU = torch.device("cpu")
@@ -109,3 +112,16 @@ def test_a_package_that_does_not_load_with_this_torch_counts_as_missing(tmp_path
     said = []
     assert parts.is_missing("a_lagging_package", "a program", said.append)
     assert "does not load (module 'torch.jit' has no attribute 'a_dropped_name')" in said[0]
+
+
+@pytest.mark.parametrize("name", MAPPED)
+def test_a_mapped_program_is_fused_and_agrees_with_vmap(name, device):
+    torch.manual_seed(0)
+    mapped = MAPPED[name](Supply(CPU))
+    check(mapped.function, mapped.arguments, device, mapped.in_dims, gradients=mapped.trains, factor=2000)
+
+
+def test_the_mapped_programs_are_timed_and_shown(monkeypatch, capsys):
+    monkeypatch.setattr(bench, "MAPPED", ["rigid fits"])
+    assert bench.main(["--only", "fused"]) == 0
+    assert re.search(r"\| rigid fits( \| [\d.,]+){3} \| [\d.]+x \| differ by", capsys.readouterr().out)

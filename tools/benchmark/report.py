@@ -11,6 +11,7 @@ from .cells import gain, number, table, time_of
 from .results import (
     EXAMPLES,
     FIRST_RUNS,
+    FUSED,
     HOST,
     LINEAR_ALGEBRA,
     MEAN,
@@ -90,6 +91,16 @@ def _training(rows: Sequence[Row]) -> Iterator[str]:
     return table(["program", "stock torch, ms", "its share in these ops", *ways], lines)
 
 
+def _fused(rows: Sequence[Row]) -> Iterator[str]:
+    names = _contenders(rows)
+    lines = [
+        [case, *(time_of(found.get(name)) for name in names), gain([found[OURS].speedup]), found[OURS].note]
+        for case, found in by_case(rows).items()
+        if OURS in found
+    ]
+    return table(["program", *names, "over torch", "results"], lines)
+
+
 _OTHERS: dict[str, tuple[str, Callable[[Sequence[Row]], Iterator[str]]]] = {
     HOST: ("Cost on the host", _times),
     PROGRAMS: ("Whole programs (a star marks `matmul=True`)", functools.partial(_programs, unit="ms")),
@@ -97,4 +108,5 @@ _OTHERS: dict[str, tuple[str, Callable[[Sequence[Row]], Iterator[str]]]] = {
     WARM_UP: ("From the reference kernel to the tuned one", _times),
     TRAINING: ("Forward plus backward of single ops", _training),
     EXAMPLES: ("The examples, and two small models", _training),
+    FUSED: ("Functions of one small problem, mapped over a batch", _fused),
 }

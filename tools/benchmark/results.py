@@ -15,7 +15,7 @@ from .workers import Failure
 
 # The parts of a run that are not among the comparisons of single calls.
 HOST, PROGRAMS, FIRST_RUNS, WARM_UP = "host", "programs", "first_runs", "warm_up"
-TRAINING, EXAMPLES = "training", "examples"
+TRAINING, EXAMPLES, FUSED = "training", "examples", "fused"
 
 # Rows that hold a time, but no contender's.
 FLOOR, LINEAR_ALGEBRA, TUNED_FROM = "floor", "its linear algebra", "tuned from"

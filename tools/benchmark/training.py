@@ -87,10 +87,10 @@ def race(name: str, device: torch.device, batch: int | None = None) -> Race:
     times: dict[str, list[float]] = {way: [] for way in steps}
     for turn in range(workload.rounds):
         for way in list(steps)[:: 1 if turn % 2 else -1]:
-            _remove_overrides(device)
+            remove_overrides(device)
             steps[way]()
             times[way].append(timer.over_one_block(steps[way], workload.repeats))
-    _remove_overrides(device)
+    remove_overrides(device)
     laps = {}
     for way in workload.ways:
         gain = statistics.median(theirs / ours for theirs, ours in zip(times["stock"], times[way], strict=True))
@@ -112,7 +112,7 @@ def _steps(name: str, device: torch.device, batch: int | None = None) -> dict[st
     return {"stock": stock, **{way: ways[way] for way in WORKLOADS[name].ways}}
 
 
-def _remove_overrides(device: torch.device) -> None:
+def remove_overrides(device: torch.device) -> None:
     """Even switched off, they would slow the baseline a little."""
     for switches in (SWITCHES, OPTIONAL_SWITCHES):
         switches[device.type].uninstall()
