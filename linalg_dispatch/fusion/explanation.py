@@ -24,14 +24,13 @@ def explanation(fuser: Fuser | None, name: str, has_a_gpu: bool) -> Explanation:
     reason = fuser and (fuser.reason or next((entry.reason for entry in entries if entry.reason), ""))
     if not has_a_gpu:
         lines.append(f"`{name}` runs as vmap: there is no NVIDIA GPU.")
-    elif any(entry.fusion for entry in entries):
+    elif any(entry.fusion and entry.calls for entry in entries):
         lines.append(f"`{name}` is fused.")
     else:
         lines.append(f"`{name}` runs as vmap, because {reason}." if reason else f"`{name}` is not fused yet.")
     if fuser:
-        lines.append(
-            f"{sum(entry.calls for entry in entries)} calls ran as one kernel, and {fuser.by_vmap_calls} as vmap"
-        )
+        calls, because = sum(entry.calls for entry in entries), f", because {reason}" * bool(reason)
+        lines.append(f"{calls} calls ran as one kernel, and {fuser.by_vmap_calls} as vmap{because * bool(calls)}")
     for entry in entries:
         for at, stage in enumerate(entry.fusion.stages if entry.fusion else ()):
             shapes = ", ".join(str([*each[2]]) for each in entry.key[1])  # type: ignore[index]

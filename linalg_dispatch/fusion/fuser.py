@@ -21,6 +21,7 @@ from ..recording.refusal import Refusal, users_line
 from ..recording.session import Call, Session
 from ..recording.take import Take, settings
 from ..recording.tape import Origin
+from .costs import why_slower
 from .fused import Fusion
 from .mapping import Split, with_own_results
 from .tracing import Tracer
@@ -149,6 +150,10 @@ class Fuser:
                     return entry.reason
                 with torch_recording.without_overrides():
                     outside = entry.fusion.inputs_of(call.parts.tensors)
+            if entry in self.entries and (
+                slower := why_slower([stage.kernel.costs for stage in entry.fusion.stages[:2]], split.batch)
+            ):
+                return slower
             if (
                 entry.calls >= entry.next_audit
                 and not promotion.is_capturing(device)

@@ -23,6 +23,7 @@ from ..kernels.host.spec import source_file
 from ..kernels.host.teams import MOST_SHARED_MEMORY, ceil_div
 from ..recording.refusal import Refusal
 from . import emitting, rolling, scheduling, simplifying
+from .costs import Costs
 from .emitting import Layout
 from .program import Array, Program, Role
 
@@ -53,12 +54,13 @@ class Kernel:
         strides = sum(map(emitting.stride_count, program.operands))
         if len(program.operands) + len(program.results) > MOST_TENSORS or strides > _MOST_STRIDES:
             raise Refusal(f"it takes and returns more than {MOST_TENSORS} tensors")
-        program = rolling.rolled(simplifying.in_place(program))
+        as_written, program = [op for op, _ in program.ops()], rolling.rolled(simplifying.in_place(program))
         if (ops := sum(1 for _ in program.ops())) > MOST_OPS:
             raise Refusal(f"it has {ops} ops that no loop repeats, and the limit is {MOST_OPS}")
         alone = scheduling.for_one_thread(program, gpu)
         self.program = program if alone else simplifying.chained(program)
         self.schedule = alone or scheduling.for_a_team(self.program, gpu)
+        self.costs = Costs(as_written, self.schedule.team, gpu)
         self.device, self.gpu, self._strides = device, gpu, max(strides, 1)
         self.sources: dict[tuple[Layout, ...], sources.Program] = {}
 

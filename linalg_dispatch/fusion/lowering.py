@@ -70,6 +70,7 @@ class _Lowering:
             self._primitive(step)
         elif all(ref.slot in self._constants.blocks for ref in step.refs()):
             self._fill_with_constants(step, name)
+            return
         elif isinstance(rule := LOOPS.get(name), Map):
             is_truncated = value_named("rounding_mode", *step[:3]) == "trunc"
             self._map(step, TRUNCATED_QUOTIENT if is_truncated else rule)
@@ -77,6 +78,8 @@ class _Lowering:
             self._reduce(step, rule)
         else:
             raise Refusal(f"`{name}` is not among the ops that are fused")
+        for slot in step.written:
+            self._constants.blocks.pop(slot, None)
 
     # Tensors.
 
@@ -119,14 +122,11 @@ class _Lowering:
     # Steps.
 
     def _fill_with_constants(self, step: Step, name: str) -> None:
-        """A step whose results would be constants, were they not written later."""
-        made = [*filter(None, step.made)]
+        """A step whose results are constants until they are written. So they need arrays too."""
+        self._constants.play(step)
         if not name.startswith("empty"):
-            self._constants.play(step)
-            values = [self._operand(ref) for ref in made]
-            for slot in step.made_slots():
-                self._constants.blocks.pop(slot, None)
-            self.ops += [copy(self._view(ref), each) for ref, each in zip(made, values, strict=True) if ref.span]
+            changed = dict.fromkeys([*filter(None, step.made), *[r for r in step.refs() if r.slot in step.written]])
+            self.ops += [copy(self._view(ref), self._operand(ref)) for ref in changed if ref.span]
 
     def _target(self, step: Step) -> Ref:
         return step.made[0] or step.kwargs.get("out") or step.args[0]

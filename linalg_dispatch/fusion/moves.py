@@ -178,7 +178,23 @@ def _sort(a: Tensor, dim: int = -1, descending: bool = False, *, stable: bool | 
 
 
 def _topk(a: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Any:
-    return tuple([each.narrow(dim, 0, k) for each in _sort(a, dim, largest)])
+    return tuple([each.narrow(dim, 0, k) if a.ndim else each for each in _sort(a, dim, largest)])
+
+
+def _kthvalue(a: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> Any:
+    found = [each.narrow(dim, k - 1, 1) for each in _sort(torch.atleast_1d(a), dim)]
+    return tuple([each if keepdim and a.ndim else each.squeeze(dim) for each in found])
+
+
+def _searchsorted(
+    lines: Tensor, values: Any, *, out_int32: bool = False, right: bool = False, side: Any = None, sorter: Any = None
+) -> Any:
+    """It counts the entries that go before each value."""
+    if sorter is not None or not isinstance(values, Tensor):
+        return NotImplemented
+    entries, values = lines.unsqueeze(-2) if lines.ndim > 1 else lines, values.unsqueeze(-1)
+    goes_after = entries > values if right or side == "right" else entries >= values
+    return (~goes_after).sum(-1, dtype=torch.int32 if out_int32 else torch.int64)
 
 
 def _cross(a: Tensor, b: Tensor, *, dim: int = -1) -> Tensor:
@@ -203,6 +219,9 @@ MOVES: dict[str, Callable[..., Any]] = {
     "repeat": _repeat,
     "roll": lambda a, *how: _take(a, _all_places(a).roll(*how)),
     "take": lambda a, index: _take(a, _offsets(a.reshape(-1), 0, index, wraps=True)),
+    "put": lambda a, index, source, accumulate=False: _put(
+        a, _offsets(a.reshape(-1), 0, index, wraps=True), source.reshape(index.shape), accumulate
+    ),
     "index": _unless_masked(lambda a, indices: _take(a, _indexed(a, indices))),
     "index_put": _unless_masked(_index_put),
     "_index_put_impl": _unless_masked(_index_put),
@@ -223,5 +242,7 @@ MOVES: dict[str, Callable[..., Any]] = {
     "argmin": _place_of(torch.amin),
     "sort": _sort,
     "topk": _topk,
+    "kthvalue": _kthvalue,
+    "searchsorted": _searchsorted,
     "linalg_cross": _cross,
 }

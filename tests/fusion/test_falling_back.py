@@ -37,6 +37,24 @@ def test_it_runs_as_vmap_with_one_warning(name, device, recwarn):
     assert "runs as vmap, because" in fast.explain()
 
 
+@pytest.mark.parametrize(
+    ("function", "shape", "reason"),
+    [
+        (lambda x, a: torch.linalg.inv_ex(a).inverse @ x, (32,), "repeat work on shared tensors"),
+        (lambda x, a: x.repeat(2) @ a[0, 0].expand(64, 256), (32,), "one kernel would be slower"),
+    ],
+    ids=["repeated", "product"],
+)
+def test_what_would_be_slower_runs_as_vmap(function, shape, reason, device, recwarn):
+    fast, a, x = ld.fuse(function, (0, None)), spd(32, 32).to(device), randn(100_000, *shape).to(device)
+    with ld.use_backend("torch"):  # the emulator would take minutes
+        assert_near(fast(x, a), torch.vmap(function, (0, None))(x, a))
+    (warning,) = said(recwarn)
+    assert reason in warning
+    fast(x[:5], a)
+    assert kernel_calls(fast) == 1
+
+
 def test_recording_stops_at_the_limit(device, monkeypatch, recwarn):
     monkeypatch.setattr(Tracer, "most_steps", 50)
     turns = []

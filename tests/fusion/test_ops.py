@@ -36,6 +36,15 @@ def writes(x, y):
     return z, before, x.new_zeros(4).copy_(y[2]), torch.full_like(x, 2.0).sub_(y)
 
 
+def from_constants(x, y):
+    state, kept = torch.zeros(3, dtype=x.dtype, device=x.device), []
+    state[1] = 2
+    for column in x.T:
+        kept.append(torch.stack([state[1], -state[0], state[2] + 1]).cumsum(0))
+        state += kept[-1] * column
+    return state, *kept, y.cumprod(1)
+
+
 def by_its_values(x, y):
     order = x[0].argsort()
     return (
@@ -77,9 +86,11 @@ REAL_CASES = {
     ),
     "extremes": lambda x, y: (x.max(), x.amin(0), *x.max(1), *x.min(0, keepdim=True), x.argmax(), x.argmin(1)),
     "statistics": lambda x, y: (x.softmax(1), x.log_softmax(0), x.logsumexp(1), (x > 0).any(0), (x > -1).all()),
-    "order": lambda x, y: (*x.sort(), *x.sort(0, descending=True), *x.topk(2)),
+    "order": lambda x, y: (*x.sort(), *x.sort(0, descending=True), *x.topk(2), *x.kthvalue(3)),
+    "lookups": lambda x, y: y.take(torch.searchsorted(x[0].sort().values, y)),
     "integers": lambda x, y: ((k := (9 * x).long()) // 4, k % 3, k & 5, ~k, k.abs() ** 2, k.sum(1), k.int() * y, k / 2),
     "writes": writes,
+    "writes to constants": from_constants,
     "indices from values": by_its_values,
     "casts": lambda x, y: (x.to(COMPLEX) * 1j, torch.complex(x, y).abs(), torch.polar(x.abs(), y), x.bool() + y),
 }
