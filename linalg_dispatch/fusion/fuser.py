@@ -28,6 +28,7 @@ from .tracing import Tracer
 
 MOST_KERNELS = 16  # recordings, each for one kind of problem
 _MOST_SHORTCUTS, _MOST_TAKES = 8, 4
+_AUDITS_APART = 16  # more than for `replay`: a recording costs as much as a thousand fused calls
 _NEW_KIND = patience.RECORDING / 4  # other sizes are more often meant than other numbers
 
 
@@ -243,7 +244,7 @@ class Fuser:
 
     def _passes_audit(self, kind: str, entry: Entry, split: Split, call: Call) -> bool:
         assert entry.fusion is not None
-        entry.next_audit *= 4
+        entry.next_audit *= _AUDITS_APART
         try:
             with torch_recording.without_overrides():
                 example, origins = split.example(call, self._in_dims)
@@ -253,7 +254,7 @@ class Fuser:
         if difference:
             self._stop(f"it depends on something that cannot be watched: {difference}")
             self._has_warned = True
-            stale = patience.since_the_last_audit(entry.calls)
+            stale = entry.calls - entry.calls // _AUDITS_APART * (entry.calls > patience.FIRST_AUDIT)
             doubt = f"up to {stale} of its last results may be stale"
             warn_about(f"`{self.name}` is no longer fused, and {doubt}, because {self.reason}")
         return not difference

@@ -19,10 +19,11 @@ from .program import Array, Kind, Loop, Op, Program, Role
 LONGEST_UNROLLED = 256  # elements of an op that one thread takes without a loop
 MOST_WORKSPACE = 2**20  # bytes a problem
 _MOST_WORK_ALONE = 24_000  # in the code of one thread, which takes the compiler about 8 s
-_MOST_LIVE_BYTES = 1500  # of one thread. It has 1020 in registers, but an op's result takes its operands' as it goes.
+# Of one thread. It has 1020 in registers, but the compiler interleaves ops, and some spills cost less than a team.
+_MOST_LIVE_BYTES = 2200
 _LARGEST_IN_REGISTERS, _LARGEST_INDEXED = 1024, 512  # bytes
 _STAGED_BYTES, _BLOCK_BYTES = 768, 2**13  # of a thread's operands or results; of those that a block has in common
-_LARGEST_FOR_A_TEAM = 2**14  # bytes in shared memory
+LARGEST_FOR_A_TEAM = 2**14  # bytes in shared memory
 _WARP_BYTES = 2**14  # with more, too few warps fit on a multiprocessor
 _THREADS_ALONE = 128
 _WARPS_OF_TEAMS = 16  # on a multiprocessor, which leaves each thread 128 registers
@@ -192,8 +193,8 @@ def _space_for(array: Array, team: int) -> Space:
         return Space.BLOCK if team == 1 else Space.TENSOR
     if team == 1 and array.role is Role.TEMPORARY:
         return Space.REGISTERS if _is_in_registers(array) else Space.WORKSPACE
-    is_a_pool = array.role is Role.TEMPORARY and array.is_indexed and array.bytes > _LARGEST_FOR_A_TEAM // 8
-    return _beyond_shared_memory(array) if array.bytes > _LARGEST_FOR_A_TEAM or is_a_pool else Space.WARP
+    is_a_pool = array.role is Role.TEMPORARY and array.is_indexed and array.bytes > LARGEST_FOR_A_TEAM // 8
+    return _beyond_shared_memory(array) if array.bytes > LARGEST_FOR_A_TEAM or is_a_pool else Space.WARP
 
 
 def _beyond_shared_memory(array: Array) -> Space:

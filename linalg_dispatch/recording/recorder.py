@@ -18,6 +18,7 @@ from torch import Tensor
 
 from ..core import torch_private, torch_recording
 from ..dispatch.scopes import pinned
+from . import quiet
 from .memory import Memory, has_memory, is_on_host, is_wrapper
 from .operators import Traits, traits_of, written_by
 from .refusal import Refusal, users_line
@@ -71,7 +72,9 @@ class Recorder:
                 self.selections.settle(tensors and [*filter(has_memory, tensors)])
 
     def __torch_dispatch__(self, operator: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs = kwargs or {}
+        return quiet.call(False, self._dispatch, operator, types, args, kwargs or {})
+
+    def _dispatch(self, operator: Any, types: Any, args: Any, kwargs: Any) -> Any:
         if any(kind.__torch_dispatch__ is not Tensor.__torch_dispatch__ for kind in types):
             return NotImplemented  # the class comes back with the tensors that it wraps
         with self.busy(), torch_recording.without_overrides():
@@ -148,7 +151,10 @@ class Recorder:
                 "a mapped function or a backward pass writes to an argument or an outside tensor", users_line()
             )
         try:
-            with self.busy(not traits.is_foreign):  # such an operator may be the user's Python
+            if traits.is_foreign:  # such an operator may be the user's Python
+                with self.busy(False):
+                    result = quiet.call(True, lambda: operator(*args, **kwargs))
+            else:
                 result = operator(*args, **kwargs)
         except Exception:
             self.has_seen_a_failure = True

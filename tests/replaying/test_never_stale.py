@@ -33,6 +33,22 @@ def test_a_change_in_the_surroundings(name, device):
     assert all(later > earlier for earlier, later in itertools.pairwise(counts)), counts
 
 
+OPTIONS_OF_AN_OPERATOR = {"rate": 1.0}
+
+
+@torch.library.custom_op("linalg_dispatch_tests::scaled", mutates_args=())
+def scaled(x: torch.Tensor) -> torch.Tensor:
+    return x * OPTIONS_OF_AN_OPERATOR["rate"]
+
+
+def test_the_python_within_an_operator_is_watched(device):
+    step, x = ld.replay(lambda x: torch.ops.linalg_dispatch_tests.scaled(x) + 1), randn(device, 3)
+    for OPTIONS_OF_AN_OPERATOR["rate"] in (1.0, 2.0):
+        for _ in range(6):
+            torch.testing.assert_close(step(x), x * OPTIONS_OF_AN_OPERATOR["rate"] + 1)
+    assert len(step._entries) == 2
+
+
 ARGUMENTS = {
     "shape": lambda x: (x[:2], 2),
     "strides": lambda x: (x.mT, 2),
