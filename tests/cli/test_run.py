@@ -171,7 +171,8 @@ def test_a_fused_example_agrees_with_vmap(name, options, device, monkeypatch, ca
 def test_the_summary_of_a_program_that_the_host_bounds_advises_replay(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "import torch\na = torch.eye(3, device='cuda').repeat(2, 1, 1)\nfor _ in range(200): torch.linalg.inv(a @ a)\n"
+        "import torch\na = torch.eye(3, device='cuda').repeat(2, 1, 1)\n"
+        "for _ in range(200): torch.linalg.inv(a).sum().item()\n"  # so the GPU is idle, whoever else uses it
     )
     command = [sys.executable, "-m", "linalg_dispatch", "run", "--summary", str(script)]
     printed = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=True).stderr

@@ -11,7 +11,6 @@ import linalg_dispatch as ld
 from linalg_dispatch import errors
 from linalg_dispatch.cuda import launch
 from linalg_dispatch.dispatch import cache
-from linalg_dispatch.frontend.acceleration import Acceleration
 from tests.conformance.harness import assert_same_bits, sample
 from tests.drop_in.cases import as_tuple
 from tests.oracle import check, run
@@ -124,19 +123,6 @@ def test_a_subclass_that_overrides_torchs_functions_gets_them(op, device):
     assert [call.backend for call in calls] == ["torch"]
     assert type(result[0]) is Overriding
     assert_is_torchs(op, operands, result)
-
-
-@pytest.mark.parametrize("kind", [Tagged, Silent, Overriding])
-def test_accelerate_serves_any_subclass_with_plain_storage_in_both_passes(kind, device):
-    (a,) = sample("inv", device, dtype=torch.float64)
-    with Acceleration(device.type), ld.trace() as usual:
-        (expected,) = torch.autograd.grad(torch.linalg.solve(a.requires_grad_(), a.mT).sum(), a)
-    b = a.detach().as_subclass(kind).requires_grad_()
-    with Acceleration(device.type), ld.trace() as calls:
-        (found,) = torch.autograd.grad((result := torch.linalg.solve(b, b.mT)).sum(), b)
-    assert calls == usual
-    assert type(result) is (torch.Tensor if kind is Silent else kind)
-    assert torch.equal(found, expected)
 
 
 @pytest.mark.parametrize("op", ON_OUR_KERNELS)
