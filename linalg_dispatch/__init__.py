@@ -16,6 +16,8 @@ has finished, and cannot raise for a bad matrix otherwise; most have an `_ex` fo
 `accelerate` reaches code that calls torch itself. `explain`, `trace` and `use_backend` show and steer what runs.
 """
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 import torch as _torch
@@ -24,7 +26,6 @@ from .dispatch.explanation import explain
 from .dispatch.scopes import trace, use_backend
 from .errors import DispatchWarning
 from .frontend.acceleration import accelerate
-from .fusion.wrapper import fuse
 from .ops.cholesky import cholesky, cholesky_ex, cholesky_inverse, cholesky_solve
 from .ops.determinant import det, slogdet
 from .ops.eig import eig, eig_ex, eigvals, eigvals_ex
@@ -44,8 +45,11 @@ from .ops.singular_norms import cond, matrix_norm, matrix_rank, norm
 from .ops.solve import solve, solve_ex
 from .ops.svd import svd, svd_ex, svdvals, svdvals_ex
 from .ops.triangular import solve_triangular
-from .replaying.wrapper import replay
 from .version import VERSION as _VERSION
+
+if _TYPE_CHECKING:
+    from .fusion.wrapper import fuse
+    from .replaying.wrapper import replay
 
 __version__ = _VERSION
 
@@ -104,7 +108,16 @@ __all__ = [
 ]
 
 
+_AT_FIRST_USE = {"fuse": ".fusion.wrapper", "replay": ".replaying.wrapper"}  # they would be a third of the import
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_AT_FIRST_USE})
+
+
 def __getattr__(name: str) -> _Any:
+    if name in _AT_FIRST_USE:
+        return globals().setdefault(name, getattr(_import_module(_AT_FIRST_USE[name], __name__), name))
     if not name.startswith("_") and hasattr(_torch.linalg, name):
         return getattr(_torch.linalg, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}, and neither has torch.linalg")

@@ -144,9 +144,13 @@ def test_a_shared_gradient_has_the_same_bits_each_time(device):
 
 @pytest.mark.gpu
 def test_a_shared_gradient_never_has_the_size_of_the_batch():
-    x, a = torch.randn(4_000_000, 1, device="cuda"), torch.randn(16, 16, device="cuda", requires_grad=True)
-    total = ld.fuse(lambda x, a: (a * x).sin().sum(), (0, None))(x, a).sum()
-    torch.cuda.reset_peak_memory_stats()
-    before = torch.cuda.memory_allocated()
-    total.backward()
-    assert torch.cuda.max_memory_allocated() - before < x.nbytes
+    fast, a = ld.fuse(lambda x, a: (a * x).sin().sum(), (0, None)), torch.randn(16, 16, device="cuda").requires_grad_()
+    peaks = []
+    for batch in (2_000_000, 8_000_000):
+        total = fast(torch.randn(batch, 1, device="cuda"), a).sum()
+        torch.cuda.reset_peak_memory_stats()
+        before = torch.cuda.memory_allocated()
+        torch.autograd.grad(total, a)
+        peaks.append(torch.cuda.max_memory_allocated() - before)
+    assert abs(peaks[1] - peaks[0]) < 2**21  # the allocator rounds
+    assert peaks[0] < 2_000_000 * a.nbytes / 16

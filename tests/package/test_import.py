@@ -10,6 +10,7 @@ assert not torch.cuda.is_initialized()
 print(*set(sys.modules) - before)
 """
 HEAVY = ("yaml", "cupy", "cuda.", "scipy", "matplotlib", "sympy", "torch._dynamo", "torch.distributed.tensor")
+HEAVY += ("linalg_dispatch.recording", "linalg_dispatch.fusion")
 
 
 def test_the_import_is_light():
