@@ -91,7 +91,9 @@ def nothing_said(monkeypatch):
 
 def test_accelerate_passes_over_an_operator_that_is_gone(nothing_said, monkeypatch):
     monkeypatch.setattr(OPS["det"], "aten", OPS["det"].aten._replace(name="_linalg_gone"))
-    switch = acceleration._Switch("CPU")
+    # A second set of overrides on top of the first would outlast its removal: under a dispatch mode, torch always calls
+    # the Python kernel that was registered last.
+    (switch := acceleration.SWITCHES["cpu"]).uninstall()
     with pytest.warns(errors.DispatchWarning, match="_linalg_gone"):
         switch.acquire()
     try:
