@@ -34,6 +34,8 @@ class Reduce(NamedTuple):
 
 Rewrite = Callable[..., Any]  # takes the operator's arguments, and returns its result or NotImplemented
 
+_ANGLE_OF_MINUS_ZERO = torch.tensor(-0.0, device="cpu").angle().item()
+
 
 def _power(base: Any, exponent: Any) -> Any:
     """The exponents that torch treats apart."""
@@ -58,6 +60,13 @@ def _power(base: Any, exponent: Any) -> Any:
 
 def _rounded_quotient(a: Tensor, b: Any, *, rounding_mode: str | None = None) -> Any:
     return torch.floor_divide(a, b) if rounding_mode == "floor" else NotImplemented
+
+
+def _angle(a: Tensor) -> Any:
+    """Later releases of torch take -0 for a negative number."""
+    if not (_ANGLE_OF_MINUS_ZERO and a.is_floating_point()):
+        return NotImplemented
+    return torch.where(a != a, a, a.signbit().to(a.dtype) * math.pi)
 
 
 def _clamp(a: Tensor, min: Any = None, max: Any = None) -> Tensor:
@@ -195,6 +204,7 @@ REWRITES: dict[str, Rewrite] = {
     "pow": _power,
     "div": _rounded_quotient,
     "round": lambda a, *, decimals=0: (a * 10.0**decimals).round() / 10.0**decimals if decimals else NotImplemented,
+    "angle": _angle,
     "clamp": _clamp,
     "trace": lambda a: a.diagonal().sum(),
     "diag_embed": _on_the_diagonal,
