@@ -1,26 +1,65 @@
 """The command line's entry point, and the demo."""
 
 import os
+import re
 
 import pytest
 import torch
 
 import linalg_dispatch as ld
 from linalg_dispatch import cli
+from linalg_dispatch.cli import demo
+from linalg_dispatch.frontend.acceleration import Acceleration
+from linalg_dispatch.measure.timing import Timer
 from tests.conformance.harness import HAS_GPU, run_python
 
 
 def test_the_demo_solves_checks_and_names_the_backend():
     printed = run_python("-m", "linalg_dispatch", "demo")
-    rows = [line for line in printed.splitlines() if line.endswith(("eps", "custom"))]
-    assert [row.split()[0] for row in rows] == ["lu_solve", "solve", "inv", "cholesky"]
-    assert all("custom" in row for row in rows)
+    rows = [line for line in printed.splitlines() if re.search(r" us .* eps", line)]
+    assert [row.split()[0] for row in rows[:4]] == ["lu_solve", "solve", "inv", "cholesky"]
+    assert all("custom" in row for row in rows[:4])
+    assert [re.split(r"  +", row)[1] for row in rows[4:]] == ["accelerate()", "replay", "fuse"]
+    batch, gpu = (4096, "cuda") if HAS_GPU else (256, "H100")
+    assert str(ld.explain((batch, 32, 32), "lu_solve", adjoint=True, device=gpu)) in printed
     assert ("finds no NVIDIA GPU" in printed) == ("an H100 would pick" in printed) == (not HAS_GPU)
+    assert ("is replayed" in printed) == ("is fused" in printed) == HAS_GPU
     assert "Every answer checks out" in printed
+
+
+def test_the_demos_programs_reach_our_kernels_each_in_its_way(device, monkeypatch, capsys):
+    monkeypatch.setattr(ld, "accelerate", lambda: Acceleration(device.type))
+    with ld.trace() as calls:
+        errors = demo._ways_in(device, Timer(device))
+    printed = capsys.readouterr().out
+    assert ("pinv", "custom") in {(call.op, call.backend) for call in calls}
+    assert "is replayed" in printed
+    assert "is fused" in printed
+    assert len(errors) == 3
+    assert all(0 < error < 30 for error in errors), errors
 
 
 def test_the_demo_fails_on_a_wrong_answer(monkeypatch, capsys):
     monkeypatch.setattr(ld, "lu_solve", lambda *operands, adjoint, right=ld.lu_solve: right(*operands))
+    assert cli.main(["demo"]) == 1
+    assert "WRONG" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("way", ["replay", "fuse"])
+def test_the_demo_fails_on_a_stale_answer(way, monkeypatch, capsys):
+    wrap = getattr(ld, way)
+
+    def remembering(function):
+        wrapped, first = wrap(function), []
+
+        def stale(*operands):
+            first[:] = first or [wrapped(*operands)]
+            return first[0]
+
+        stale.explain = wrapped.explain
+        return stale
+
+    monkeypatch.setattr(ld, way, remembering)
     assert cli.main(["demo"]) == 1
     assert "WRONG" in capsys.readouterr().out
 
