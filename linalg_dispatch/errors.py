@@ -24,7 +24,7 @@ class DispatchWarning(UserWarning):
     """Something costs speed, never correctness, such as a backend that failed to load. Each is given once a process.
 
     A doubtful result, such as that of `lstsq` at a loss of rank, comes with a plain `UserWarning`, which this filter
-    spares.
+    spares. There is one exception: `replay` and `fuse` use this class when they find that results may have been stale.
 
     >>> import warnings, linalg_dispatch as ld
     >>> warnings.filterwarnings("ignore", category=ld.DispatchWarning)

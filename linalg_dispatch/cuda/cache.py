@@ -1,6 +1,13 @@
 """Compiled kernels on disk. An entry is its own SHA-256 followed by the cubin, so damage shows and is mended.
 
 An entry's modification time is that of its last use. Access times would not do: most file systems keep them loosely.
+
+The key has NVRTC's full version. That is read from the name of its wheel or file, and the compiler confirms it before
+it compiles anything, so a run with a warm cache never starts the compiler.
+
+Each process trims the folder only now and then, so each further one that writes at the same time can add 16 MiB to the
+limit. Beside the entries lie promotion.py's `met-before.txt` and background.py's `workers.lock`. A user who cannot
+write another's gets a file of their own, and then takes turns only with their own programs.
 """
 
 from __future__ import annotations

@@ -1,6 +1,7 @@
 """CUDA graphs for `replay`, each with a stream to be captured on and a pool of memory to itself.
 
-torch keeps a cuBLAS work space for each stream, so graphs that shared one could not run at the same time.
+torch keeps a cuBLAS work space for each stream, so graphs that shared one could not run at the same time. In 2.11
+that is up to 32 MiB, which outlasts the graph, so later graphs reuse the streams.
 
 torch's own graph class puts the default generator in a state in which no other thread can draw from it, for as long as
 the capture lasts. So it serves only the graphs that draw random numbers, which need it.

@@ -1,6 +1,7 @@
 """The plan cache. A key that is quick to build finds a few entries, and each has a guard that checks the tensors.
 
 Between them they hold all that a plan assumes. Alignment is absent because no plan assumes any.
+The cache starts afresh when it is full, or when tables are reloaded.
 """
 
 from __future__ import annotations

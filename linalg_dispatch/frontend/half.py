@@ -2,6 +2,13 @@
 
 The casts are torch's own, so autograd, vmap, the compiler and DTensor pass through them, and no op knows of them.
 A call comes here only once the path for the served dtypes has given it up.
+
+Each cast is one more launch, and the float32 copies take memory beside a route's work space. Default tolerances are
+those of float32: with the eps of bfloat16, the identity of order 128 would have rank 0. `info`, pivots and ranks are as
+for float32. The norms that need no singular values are left to torch, which sums in float32 without a copy.
+
+`trace` and `explain` show the float32 problem, with a note of the dtype. The calls of a backward pass or of a compiled
+graph have no such note.
 """
 
 from __future__ import annotations

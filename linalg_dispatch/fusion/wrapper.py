@@ -129,7 +129,8 @@ def fuse(function: Callable[..., _Result], in_dims: Any = 0, out_dims: Any = 0) 
 
     `function` is ordinary torch for one small problem: elementwise maths, reductions, views, indexing, products and
     linear algebra up to n = 32, with Python loops, outside tensors and modules, and `torch.func` inside. `in_dims` and
-    `out_dims` are vmap's. Autograd works through the result, with the backward pass as one more kernel.
+    `out_dims` are vmap's. Autograd works through the result, with the backward pass as one more kernel. That sums
+    a shared tensor's gradient in the same order each time. NaN and infinities go as in torch.
 
     The first call records the function and compiles, which takes a few seconds. Its Python runs again only if
     something has changed that it can see. A function that cannot be fused runs as vmap under `accelerate(matmul=True)`,
