@@ -24,7 +24,7 @@ class DispatchWarning(UserWarning):
     """Something costs speed, never correctness, such as a backend that failed to load. Each is given once a process.
 
     A doubtful result, such as that of `lstsq` at a loss of rank, comes with a plain `UserWarning`, which this filter
-    spares. There is one exception: `replay` and `fuse` use this class when they find that results may have been stale.
+    spares. So does the finding of `replay` or `fuse` that results may have been stale.
 
     >>> import warnings, linalg_dispatch as ld
     >>> warnings.filterwarnings("ignore", category=ld.DispatchWarning)
@@ -39,9 +39,9 @@ def warn_once(message: str, topic: str | None = None) -> None:
         warnings.warn(f"linalg_dispatch: {message}", DispatchWarning, stacklevel=2)
 
 
-def warn_about(message: str) -> None:
+def warn_about(message: str, category: type[Warning] = DispatchWarning) -> None:
     """Of a function that the user has wrapped, whose wrapper sees to it that this comes once."""
-    warn_the_caller(f"linalg_dispatch: {message}", DispatchWarning)
+    warn_the_caller(f"linalg_dispatch: {message}", category)
 
 
 def warn_the_caller(message: str, category: type[Warning] = UserWarning) -> None:

@@ -256,5 +256,5 @@ class Fuser:
             self._has_warned = True
             stale = entry.calls - entry.calls // _AUDITS_APART * (entry.calls > patience.FIRST_AUDIT)
             doubt = f"up to {stale} of its last results may be stale"
-            warn_about(f"`{self.name}` is no longer fused, and {doubt}, because {self.reason}")
+            warn_about(f"`{self.name}` is no longer fused, and {doubt}, because {self.reason}", UserWarning)
         return not difference

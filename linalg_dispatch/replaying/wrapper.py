@@ -13,7 +13,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import torch
 
 from ..core import torch_recording
-from ..errors import warn_about
+from ..errors import DispatchWarning, warn_about
 from ..frontend.acceleration import Acceleration
 from ..recording import patience, session
 from ..recording.refusal import Refusal, users_line
@@ -198,20 +198,19 @@ class Replay(Generic[_Arguments, _Result]):
             self._patience.give_up()
             self._reason = f"it depends on something that cannot be watched: {difference}"
             late = patience.since_the_last_audit(entry.replays)
-            self._warn(f"is no longer replayed, and up to {late} of its last results may be stale", always=True)
+            self._warn(f"is no longer replayed, and up to {late} of its last results may be stale", UserWarning)
 
     def _spend(self, points: float, reason: str) -> None:
         self._reason = reason or self._reason or "its calls are of too many kinds"
         if self._patience.add(points):
             self._witnesses.clear()
             self._entries = [entry for entry in self._entries if entry.replays]
-            if self._replays < self._real_runs.total() or not self._entries:
-                self._warn("runs under accelerate() and is not replayed")
+            if not self._has_warned and (self._replays < self._real_runs.total() or not self._entries):
+                self._warn("runs under accelerate() and is not replayed", DispatchWarning)
 
-    def _warn(self, what: str, always: bool = False) -> None:
-        if always or not self._has_warned:
-            self._has_warned = True
-            warn_about(f"`{self._name}`, called at {users_line()}, {what}, because {self._reason}")
+    def _warn(self, what: str, category: type[Warning]) -> None:
+        self._has_warned = True
+        warn_about(f"`{self._name}`, called at {users_line()}, {what}, because {self._reason}", category)
 
     @property
     def _name(self) -> str:

@@ -387,7 +387,7 @@ def test_what_cannot_be_watched_is_found_by_an_audit(device, tmp_path):
 
     assert [step(x).item() for _ in range(6)] == [1] * 6
     path.write_text("2")
-    with pytest.warns(ld.DispatchWarning, match=r"may be stale.*test_never_stale.py:\d+") as caught:
+    with pytest.warns(UserWarning, match=r"may be stale.*test_never_stale.py:\d+") as caught:
         found = [step(x).item() for _ in range(3 * FIRST_AUDIT)]
-    assert len(caught) == 1
+    assert [each.category for each in caught] == [UserWarning]  # which a filter of DispatchWarning spares
     assert set(found[FIRST_AUDIT:]) == {2}
