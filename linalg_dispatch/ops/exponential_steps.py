@@ -86,6 +86,7 @@ SCHEMES = (
 
 _POWERS = (1, 2, 3, 6)
 _SAFE_EXPONENT = 20  # of a norm whose cube is finite in float32, also times a tangent
+_SAFE_NORM = 64  # up to which a derivative in a direction of size 1 is finite in float32
 # Up to this many multiply-adds, a product takes an H100 about as long as its launch. Such a batch is halved alike, by
 # its largest norm, if that comes to few halvings: needless ones do next to no harm.
 _LIGHT_WORK, _FEW_HALVINGS = 2**30, 5
@@ -139,7 +140,10 @@ def _compute(*operands: Tensor) -> Tensor:
     x = _exp_minus_identity(terms, jets, scheme, halvings)
     del terms, jets, part
 
-    x = _square(x, np.fmax(early + halvings, 0), survey)
+    squarings = np.fmax(early + halvings, 0)
+    if parts == 2 and not largest < _SAFE_NORM:
+        return _derivative_of_large(x, squarings, survey, direction_scale).view(shape)
+    x = _square(x, squarings, survey)
     return (x[0] if parts == 1 else x[1] * direction_scale).view(shape)
 
 
@@ -266,6 +270,14 @@ def _square(f: Tensors, halvings: Numbers, survey: _Survey) -> Tensors:
         return x
     logarithms = torch.from_numpy(survey.diagonals * np.exp2(-exact)[:, None]).to(x[0])
     return _repeated(_square_triangle, exact, (*x, logarithms))[:-1]
+
+
+def _derivative_of_large(f: Tensors, halvings: Numbers, survey: _Survey, direction_scale: Tensor) -> Tensor:
+    """A small direction gets its size back before the last squaring, in which one of size 1 might overflow."""
+    last = np.minimum(halvings, 1)
+    x, tangent = _square(f, halvings - last, survey._replace(diagonals=survey.diagonals * np.exp2(-last)[:, None]))
+    tangent.mul_(direction_scale.clamp(max=1))
+    return _repeated(lambda *jet: _multiply(jet, jet), last, (x, tangent))[1] * direction_scale.clamp(min=1)
 
 
 def _square_triangle(*stacks: Tensor) -> Tensors:

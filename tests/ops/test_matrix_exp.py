@@ -1,5 +1,7 @@
 """The exponential and its derivative on hard matrices, each beside SciPy's error on the same one."""
 
+import math
+
 import numpy as np
 import pytest
 import scipy.linalg
@@ -75,6 +77,24 @@ def test_matrix_exp_of_a_huge_matrix_keeps_a_tiny_gradient(backend, device):
     g = torch.tensor([[0, 0], [1e-20, 0]], device=device)
     with ld.use_backend(backend):
         torch.testing.assert_close(torch.autograd.grad(ld.matrix_exp(a), a, g)[0], g, rtol=1e-6, atol=0)
+
+
+@ROUTES
+@pytest.mark.parametrize("below", [0, 1])
+@pytest.mark.parametrize(
+    ("dtype", "size", "small"), [(torch.float32, 100, 1e-20), (torch.complex128, 800, 1e-200)], ids=str
+)
+def test_a_derivative_in_a_small_direction_is_finite_where_the_exponential_overflows(
+    dtype, size, small, below, backend, device
+):
+    modest = torch.tensor([[0.5, 2], [below, -1]], dtype=torch.float64)
+    a = torch.stack([modest + size * torch.eye(2), modest / 1024]).to(device, dtype).requires_grad_()
+    with ld.use_backend(backend):
+        (found,) = torch.autograd.grad(ld.matrix_exp(a), a, torch.full_like(a, small))
+    for ours, matrix, shift in zip(found.cpu(), (modest, modest / 1024), (size, 0), strict=True):
+        right = scipy.linalg.expm_frechet(matrix.T.numpy(), [[1, 1], [1, 1]], compute_expm=False)
+        right *= math.exp(shift / 2) * small * math.exp(shift / 2)
+        assert abs(ours.numpy() - right).max() <= 4 * size * torch.finfo(dtype).eps * abs(right).max()
 
 
 @ROUTES

@@ -159,19 +159,21 @@ INLINE typename Team::Matrix exponentiate(const Team& team, const Reader& a, int
 
   Iterate<Team> x{team, exp_minus_identity(team, a1, a2, a3)};
   const bool knows_diagonal = survey.is_triangular() && sizes.are_finite() && team.row == team.column;
+  Real undo = inverse_of_power_of_two(tangent_scale);
+  const auto scale_tangent = [&](Real factor) {
+    if constexpr (IS_DUAL<E>) Matrix::for_each([&](int r, int c) { x.f[r][c].tangent = x.f[r][c].tangent * factor; });
+  };
 #pragma unroll 1
   for (int left = sizes.are_finite() ? early_halvings + halvings : 0;; --left) {
     if (knows_diagonal && left >= 0) x.set_diagonal(a, n, left);
     if (team.all_in_block(left <= 0)) break;
     x.absorb_ones(false);
+    // A small direction gets its size back before the last squaring, in which one of size 1 might overflow.
+    if (IS_DUAL<E> && left == 1 && undo < 1) scale_tangent(undo), undo = 1;
     x.square(left > 0);
   }
   x.absorb_ones(true);
-
-  if constexpr (IS_DUAL<E>) {
-    const Real undo = inverse_of_power_of_two(tangent_scale);
-    Matrix::for_each([&](int r, int c) { x.f[r][c].tangent = x.f[r][c].tangent * undo; });
-  }
+  scale_tangent(undo);
   return x.f;
 }
 
