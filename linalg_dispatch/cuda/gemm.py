@@ -13,26 +13,26 @@ from . import handles, libraries
 from .libraries import ADJOINT, NO_TRANSPOSE, TRANSPOSE
 
 
-def subtraction(c: Layout, a: Layout, b: Layout, device: torch.device) -> Callable[..., None]:
-    """A function of the addresses of C, A and B that does C -= A B.
+def product(c: Layout, a: Layout, b: Layout, device: torch.device, subtracts: bool) -> Callable[..., None]:
+    """A function of the addresses of C, A and B that does C = A B, or C -= A B.
 
     Each is a stack in either order, and a factor in the other order than C's may be lazily conjugated. Call it as
-    `gemm.subtraction`: the tests put a stand-in here.
+    `gemm.product`: the tests put a stand-in here.
     """
     (count, rows, columns), inner = c.shape, a.shape[2]
     gemm = libraries.routine("cublas?gemmStridedBatched", c.dtype)
-    minus_one, one = _scalar(-1, c.dtype), _scalar(1, c.dtype)
-    # cuBLAS sees row-major matrices as their transposes, and C^T -= B^T A^T.
+    alpha, beta = _scalar(-1 if subtracts else 1, c.dtype), _scalar(subtracts, c.dtype)
+    # cuBLAS sees row-major matrices as their transposes, and C^T = B^T A^T.
     turned = _by_rows(c)
     left, right = (b, a) if turned else (a, b)
     sizes = (columns, rows, inner) if turned else (rows, columns, inner)
-    head = (operation(left, c), operation(right, c), *sizes, minus_one)
+    head = (operation(left, c), operation(right, c), *sizes, alpha)
     left_strides, right_strides, c_strides = map(_pitch_and_step, (left, right, c))
 
     def run(c_at: int, first: int, second: int, _alarm: int) -> None:
         if turned:
             first, second = second, first
-        gemm(handles.blas(device), *head, first, *left_strides, second, *right_strides, one, c_at, *c_strides, count)
+        gemm(handles.blas(device), *head, first, *left_strides, second, *right_strides, beta, c_at, *c_strides, count)
 
     return run
 

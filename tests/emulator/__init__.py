@@ -108,7 +108,7 @@ def _poisoned(shape, strides, dtype):
     return tensor
 
 
-def _subtraction(c, a, b, device):
+def _product(c, a, b, device, subtracts):
     conjugated = [gemm.operation(factor, c) == ADJOINT for factor in (a, b)]
 
     def view(address, layout):
@@ -120,7 +120,7 @@ def _subtraction(c, a, b, device):
         result, *factors = map(view, addresses, (c, a, b))
         left, right = (factor.conj() if flag else factor for factor, flag in zip(factors, conjugated, strict=True))
         with torch.autocast("cpu", enabled=False):
-            result -= left @ right
+            result.copy_(result - left @ right if subtracts else left @ right)
 
     return run
 
@@ -146,7 +146,7 @@ def emulated_gpu(gpu=H100):
     with (
         mock.patch.object(devices, "gpu_of", lambda device: gpu if device.type == "cpu" else None),
         mock.patch.object(launch, "load", EmulatedKernel),
-        mock.patch.object(gemm, "subtraction", _subtraction),
+        mock.patch.object(gemm, "product", _product),
         mock.patch.object(launch, "wait"),
         mock.patch.object(launch, "clear_word", lambda address, device: ctypes.memset(address, 0, 4)),
         mock.patch.object(graphs, "Graph", _Graph),

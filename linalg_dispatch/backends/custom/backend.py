@@ -40,8 +40,7 @@ class Custom(Backend):
             return None
         if variant == "tree" and problem.op in tree.OPS:
             return tree.declines(problem, target.gpu)
-        has_blocked_route = variant in ("", "blocked") and problem.op in blocked.OPS
-        return blocked.declines(problem, target.gpu) if has_blocked_route else spec
+        return blocked.declines(problem, target.gpu) if blocked.is_meant(problem.op, variant) else spec
 
     def only_if_pinned(self, problem: Problem, target: Target) -> str | None:
         return blocked.only_if_pinned(problem)

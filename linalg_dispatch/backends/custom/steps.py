@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import torch
 
 from ...core.problem import Gpu, Problem
-from ...core.request import DTYPE_NAMES, Request
+from ...core.request import DTYPE_NAMES, Request, Tensors, layout_of
 from ...cuda import gemm
 from ...kernels.copying import specs as copying
 from ...kernels.host import choice
@@ -17,7 +17,7 @@ from ...kernels.host.arguments import Panel, address
 from ...kernels.host.launching import Launcher
 from ...kernels.host.spec import MANY_COLUMNS, KernelSpec
 from ...kernels.host.teams import ceil_div
-from .schedule import Part, Step
+from .schedule import Part, Schedule, Step
 
 Band = tuple[int, int]  # of rows or columns: the first and the end
 
@@ -30,12 +30,16 @@ class Steps(NamedTuple):
     gpu: Gpu
     once: bool = False  # as in Target
 
-    def kernel(self, spec: KernelSpec, parts: Sequence[Part], panel: Panel, columns: int = 1) -> Step:
+    def kernel(
+        self, spec: KernelSpec, parts: Sequence[Part], panel: Panel, columns: int = 1, kind: type[Launcher] = Launcher
+    ) -> Step:
         first = parts[0].layout
-        addressing = address([part.layout for part in parts], spec.views, first.shape[:-2], panel, columns)
+        addressing = address(
+            [part.layout for part in parts], spec.views, first.shape[: -spec.views[0].dims], panel, columns
+        )
         if not spec.settings:  # it takes column-major work arrays alone, so one compiled form serves every panel
             addressing = addressing._replace(traits=(*addressing.traits[:3], 0, 0, 0, 0))
-        return Launcher(spec, DTYPE_NAMES[first.dtype], addressing, self.device, self.gpu), parts
+        return kind(spec, DTYPE_NAMES[first.dtype], addressing, self.device, self.gpu), parts
 
     def op(self, op: str, operands: Sequence[Part], outputs: Sequence[Part], start: int = 0, **fields: Any) -> Step:
         """A whole op on one kernel. All of them can work in place."""
@@ -50,7 +54,10 @@ class Steps(NamedTuple):
         return self.op("solve_triangular", (a, b), (x,), nrhs=b.layout.shape[2], upper=upper, unitriangular=unit)
 
     def subtract(self, c: Part, a: Part, b: Part) -> Step:
-        return gemm.subtraction(c.layout, a.layout, b.layout, self.device), (c, a, b)
+        return gemm.product(c.layout, a.layout, b.layout, self.device, subtracts=True), (c, a, b)
+
+    def multiply(self, c: Part, a: Part, b: Part) -> Step:
+        return gemm.product(c.layout, a.layout, b.layout, self.device, subtracts=False), (c, a, b)
 
     def copy(self, to: Part, source: Part, mode: copying.Mode, pivots: Part | None = None) -> Step:
         (*_, rows, columns), dtype = to.layout.shape, DTYPE_NAMES[to.layout.dtype]
@@ -60,11 +67,24 @@ class Steps(NamedTuple):
 
     def width(self, a: Part, op: str = "solve_triangular") -> int:
         """The widest block on the diagonal that the op's kernel keeps on chip."""
-        return _widest(op, DTYPE_NAMES[a.layout.dtype], self.gpu)
+        return widest(op, DTYPE_NAMES[a.layout.dtype], self.gpu)
+
+
+class Schedules:
+    """A routine's schedule is made when it first runs on stacks of those layouts, and kept with the plan."""
+
+    def __init__(self, steps: Steps) -> None:
+        self._schedule = functools.cache(
+            lambda make, parts, flags: Schedule(make(steps, *parts, *flags), steps.device, steps.gpu)
+        )
+
+    def run(self, make: Callable[..., Iterator[Step]], stacks: Tensors, *flags: Hashable) -> None:
+        parts = tuple(Part(at, layout_of(stack)) for at, stack in enumerate(stacks))
+        self._schedule(make, parts, flags).run(stacks)
 
 
 @functools.cache
-def _widest(op: str, dtype: str, gpu: Gpu) -> int:
+def widest(op: str, dtype: str, gpu: Gpu) -> int:
     specs = {
         width: choice.spec_for(Problem(op, 1, width, width, dtype, MANY_COLUMNS), "packed", gpu) for width in WIDTHS
     }

@@ -82,6 +82,20 @@ class Launcher:
         return run_the_best_so_far
 
 
+class Repeated(Launcher):
+    """A kernel without a reference, launched once for each `start` from 0 up to its panel's."""
+
+    def prepare(self, size: int = 1, instead_of: int = 1) -> launch.Launch:
+        kernel, starts = self.load(), range(self.addressing.panel[2])
+        launches = [self._first.launch(kernel, size, instead_of, start) for start in starts]
+
+        def run(*addresses: int) -> None:
+            for each in launches:
+                each(*addresses)
+
+        return run
+
+
 class _Form:
     """A program, and how it is launched on those tensors."""
 
@@ -94,7 +108,7 @@ class _Form:
             self.program, self._filling_blocks = program_of(spec, dtype, addressing.traits), _filling_blocks(spec, gpu)
             self._end = struct.pack(f"{len(addressing.strides)}q", *addressing.strides)
 
-    def launch(self, kernel: launch.Kernel, size: int, instead_of: int) -> launch.Launch:
+    def launch(self, kernel: launch.Kernel, size: int, instead_of: int, start: int | None = None) -> launch.Launch:
         spec, (panel, matrices, columns, _, _, _, first_is_columns) = self._spec, self._addressing
         if first_is_columns:
             columns = columns // instead_of * size
@@ -107,7 +121,7 @@ class _Form:
         if spec.bytes_a_warp:
             warps = _streaming_warps(spec, panel[0], blocks * sharing, self._gpu)
             threads, shared_bytes = 32 * warps, shared_bytes + warps * spec.bytes_a_warp
-        rest = _pack_sizes(*panel, matrices, columns) + self._end
+        rest = _pack_sizes(*(panel if start is None else (*panel[:2], start)), matrices, columns) + self._end
         block = (threads // spec.matrices, spec.matrices) if spec.stacked else (threads, 1)
         return kernel.launcher((blocks, sharing), block, shared_bytes, len(spec.views) + 1, rest)
 

@@ -15,7 +15,7 @@ namespace ld::spectral {
 //             out: the eigenvalues on its diagonal, in no order
 //   vectors   in, out: with VECTORS, its n columns are multiplied by the matrix of the eigenvectors
 //
-// Returns to every worker whether all roots were found. Ends<Real> with a barrier.
+// Returns to every worker whether all roots were found. Ends with a barrier.
 template <bool VECTORS, class Crew, class T, class Real>
 INLINE bool solve_tridiagonal(const Crew& crew, const MergeRoom<Real>& room, Band<Real> band, int n, Slab<T> vectors) {
   const int j = crew.lane;
@@ -73,12 +73,14 @@ INLINE Real turn_null_vectors(const Crew& crew, const MergeRoom<Real>& room, Pai
 //          out: the singular values on its diagonal, in no order
 //   u, v   in, out: with VECTORS, their first n columns are multiplied by the matrices of the left and right vectors
 //
-// Returns to every worker whether all roots were found. Ends<Real> with a barrier.
+// A band that is a piece of a longer one, and not `is_last`, goes without its last row. V's last column is then null.
+//
+// Returns to every worker whether all roots were found. Ends with a barrier.
 template <bool VECTORS, class Crew, class T, class Real>
 INLINE bool solve_bidiagonal(const Crew& crew, const MergeRoom<Real>& room, Band<Real> band, int n, Slab<T> u,
-                             Slab<T> v) {
-  const int j = crew.lane;
-  const Real corner = j == n - 1 ? band[j].diagonal : 0;
+                             Slab<T> v, bool is_last = true) {
+  const int j = crew.lane, end = n + !is_last;  // of the last piece, which has no null vector
+  const Real corner = j == end - 1 ? band[j].diagonal : 0;
   if (VECTORS && corner < 0) scale_column(u, j, Real{-1});
   Real value = fabs(corner);
   Ends<Real> ends{1, 1};
@@ -90,10 +92,10 @@ INLINE bool solve_bidiagonal(const Crew& crew, const MergeRoom<Real>& room, Band
     const MergeScale<Real> scale(fmax(fabs(unscaled.diagonal), fabs(unscaled.beside)));
     const BandRow<Real> row{scale.up(unscaled.diagonal), scale.up(unscaled.beside)};
     const Real in_row = j < pair.middle ? row.diagonal * ends.bottom : row.beside * ends.top;
-    const Real met = turn_null_vectors<VECTORS>(crew, room, pair, row, n, v, ends);
+    const Real met = turn_null_vectors<VECTORS>(crew, room, pair, row, end, v, ends);
 
     // The pole at zero must take part, and go first. If need be its entry is raised, and its root lowered in return.
-    const bool is_at_zero = j == pair.middle - 1, is_null = j == pair.end - 1 && pair.end < n;
+    const bool is_at_zero = j == pair.middle - 1, is_null = j == pair.end - 1 && pair.end < end;
     const Real entry = is_at_zero ? copysign(fmax(fabs(met), UNIT<Real> * EPS<Real> / 2), met) : in_row;
     const Real at = scale.up(value);
     const bool counts = is_at_zero ? scale.couples : !is_null && scale.counts(scale.down(entry), value);

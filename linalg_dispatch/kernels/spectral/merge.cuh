@@ -79,6 +79,39 @@ struct Entrant {
   Ends<Real> ends;
 };
 
+// Entry i of a root's eigenvector, or of its LEFT singular vector, before it is normalised. `inverse` is that of the
+// pole less the root.
+template <bool LEFT, class Real>
+INLINE Real vector_entry(int i, Pole<Real> pole, Real inverse) {
+  return !LEFT ? pole.weight * inverse : i == 0 ? -1 : pole.left_weight * inverse;
+}
+
+template <class Real>
+struct Lengths {
+  Real to_unit, left_to_unit;
+  Ends<Real> ends;
+};
+
+// What normalises a root's vectors, and its new ends, given `ends_of(pole)`. Each vector is first scaled by its entry
+// at the nearest pole, or its squares might overflow.
+template <class Real, bool SQUARED, class EndsOf>
+INLINE Lengths<Real> measure(const Secular<Real, SQUARED>& equation, Root<Real> root, const EndsOf& ends_of) {
+  const Pole<Real> origin = equation.poles[root.origin];
+  const Real nearness = quick_reciprocal(root.offset), scale = normalizer(origin.weight * nearness);
+  const Real left_scale = normalizer(fmax(fabs(origin.left_weight * nearness), Real{1}));
+  Real squares = 0, left_squares = left_scale * left_scale;  // the pole at zero has no `left_weight`, and gives -1
+  Ends<Real> ends{};
+  equation.for_each_pole(root, [&](int, Pole<Real> pole, Real inverse) {
+    const Real value = pole.weight * inverse * scale;
+    const Ends<Real> theirs = ends_of(pole);
+    squares = fma(value, value, squares);
+    left_squares = plus_abs2(left_squares, pole.left_weight * inverse * left_scale);
+    ends = {fma(value, theirs.top, ends.top), fma(value, theirs.bottom, ends.bottom)};
+  });
+  const Real inverse = inverse_root(squares);
+  return {scale * inverse, left_scale * inverse_root(left_squares), {ends.top * inverse, ends.bottom * inverse}};
+}
+
 // One worker's part in one merge. All who share the crew's barrier construct it together.
 template <class T, bool SQUARED, bool VECTORS, class Crew>
 struct Merge {
@@ -105,8 +138,7 @@ struct Merge {
     if (counts) {
       if (is_alone) root = {0, own.weight};
       else converged = equation.solve(rank, total, root);
-      const Real origin = equation.poles[root.origin].at;
-      found = SQUARED ? fma(origin, origin, fma(Real(root.origin), Equation::TIE, root.offset)) : origin + root.offset;
+      found = equation.value_of(root);
       if (is_alone) root.offset = 1;  // Its vector is then exactly 1 or -1, as a diagonal matrix should have it.
       offsets[rank] = root.offset;
       room.ends[crew.lane] = own.ends;
@@ -124,7 +156,8 @@ struct Merge {
   // Multiplies `right` by the merge's eigenvectors, or `right` and `left` by its singular vectors. Returns the new ends
   // of a column that counts. The next merge may follow at once.
   INLINE Ends mix(Slab<T> right, Slab<T> left = {}) const {
-    const Lengths lengths = counts ? measure() : Lengths{};
+    const auto ends_of = [&](Pole pole) { return room.ends[pole.column]; };
+    const Lengths<Real> lengths = counts ? measure(equation, root, ends_of) : Lengths<Real>{};
     if (!VECTORS) crew.sync();
     if (VECTORS) multiply<false>(right, lengths.to_unit);
     if (VECTORS && SQUARED) multiply<true>(left, lengths.left_to_unit);
@@ -149,35 +182,6 @@ struct Merge {
     crew.sync();
   }
 
-  // Of the worker's vector, before it is normalised.
-  template <bool LEFT>
-  INLINE static Real entry(int i, Pole pole, Real inverse) {
-    return !LEFT ? pole.weight * inverse : i == 0 ? -1 : pole.left_weight * inverse;
-  }
-
-  struct Lengths {
-    Real to_unit, left_to_unit;
-    Ends ends;
-  };
-
-  // Each vector is first scaled by its entry at the nearest pole, or its squares might overflow.
-  INLINE Lengths measure() const {
-    const Pole origin = equation.poles[root.origin];
-    const Real nearness = quick_reciprocal(root.offset), scale = normalizer(origin.weight * nearness);
-    const Real left_scale = normalizer(fmax(fabs(origin.left_weight * nearness), Real{1}));
-    Real squares = 0, left_squares = left_scale * left_scale;  // the pole at zero has no `left_weight`, and gives -1
-    Ends ends{};
-    equation.for_each_pole(root, [&](int, Pole pole, Real inverse) {
-      const Real value = pole.weight * inverse * scale;
-      const Ends theirs = room.ends[pole.column];
-      squares = fma(value, value, squares);
-      left_squares = plus_abs2(left_squares, pole.left_weight * inverse * left_scale);
-      ends = {fma(value, theirs.top, ends.top), fma(value, theirs.bottom, ends.bottom)};
-    });
-    const Real inverse = inverse_root(squares);
-    return {scale * inverse, left_scale * inverse_root(left_squares), {ends.top * inverse, ends.bottom * inverse}};
-  }
-
   // Each run of rows makes the entries anew, so runs are as long as registers allow.
   template <bool LEFT>
   INLINE void multiply(Slab<T> vectors, Real to_unit) const {
@@ -199,7 +203,7 @@ struct Merge {
     Packet<Real> sums[RUN] = {};
     if (counts) {
       equation.template for_each_pole<Equation::USUAL_UNROLL / 2>(root, [&](int i, Pole pole, Real inverse) {
-        const Real weight = entry<LEFT>(i, pole, inverse) * to_unit;
+        const Real weight = vector_entry<LEFT>(i, pole, inverse) * to_unit;
 #pragma unroll
         for (int p = 0; p < RUN; ++p) {
           const Packet<Real> packet = run_of(pole.column)[p];

@@ -61,6 +61,12 @@ struct Secular {
     return SQUARED ? fma(at - from, at + from, ties) : at - from + ties;
   }
 
+  // The root itself.
+  INLINE Real value_of(Root root) const {
+    const Real origin = poles[root.origin].at;
+    return SQUARED ? fma(origin, origin, fma(Real(root.origin), TIE, root.offset)) : origin + root.offset;
+  }
+
   // Calls `visit(i, pole, 1 / (pole - root))` for each pole.
   template <int UNROLL = USUAL_UNROLL, class Visit>
   INLINE void for_each_pole(Root root, const Visit& visit) const {

@@ -44,7 +44,7 @@ def launches_of(request, gpu, variant):
     with (
         mock.patch.object(launch, "load", Kernel),
         mock.patch.object(torch_private, "allocator_for", return_value=allocate),
-        mock.patch.object(gemm, "subtraction", return_value=lambda *addresses: None),
+        mock.patch.object(gemm, "product", return_value=lambda *addresses: None),
         mock.patch.object(gemm, "times_adjoint"),
     ):
         CUSTOM.plan(request, Target(META, gpu), variant)(tuple(allocate(*each[:3]) for each in request.operands), None)

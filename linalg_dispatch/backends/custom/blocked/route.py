@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
 from ....core.problem import Gpu, Problem
-from ....core.request import Plan, Request, layout_of
+from ....core.request import Plan, Request
 from ....kernels.copying.specs import Mode
 from ....kernels.host import choice
 from ....kernels.host.arguments import MAX_COUNT
@@ -19,9 +18,8 @@ from ...base import Target
 from ...routines import plans
 from ...routines.interface import Routines, set_identity
 from ...routines.stacks import MAX_ELEMENTS, by_rows, conjugated
-from ..schedule import Part, Schedule, Step
-from ..steps import Steps
-from . import lu_schedules, schedules
+from ..steps import Schedules, Steps
+from . import lu_schedules, schedules, spectra
 
 _SMALLEST = 32
 _MOST_TALL_STEPS = 1024
@@ -30,6 +28,14 @@ _SOLVES = ("lu_solve", "cholesky_solve", "solve_triangular")
 # The streamed kernel solves in one launch. Products take two a block, which pay from this size of right-hand side.
 _COLUMNS_FOR_PRODUCTS, _BYTES_FOR_PRODUCTS = 32, 2**23
 _ENTRIES_FOR_OUR_COPY = 2**22  # for fewer, torch's slower kernel makes up for it on the host
+
+
+def is_meant(op: str, variant: str) -> bool:
+    """Whether the variant asks for this route, where no one launch serves.
+
+    That of the spectra has not run on a GPU, so it must be named: by a pin, or by a table whose sweep has checked it.
+    """
+    return op in OPS and (variant == "blocked" or (not variant and op not in spectra.OPS))
 
 
 def declines(problem: Problem, gpu: Gpu) -> str | None:
@@ -104,6 +110,7 @@ OPS: dict[str, Callable[[Problem, Gpu], str | None]] = {
     "cholesky_inverse": _products_misfit,
     **dict.fromkeys(("qr", "geqrf", "householder_product", "ormqr"), _qr_misfit),
     "lstsq": _lstsq_misfit,
+    **dict.fromkeys(spectra.OPS, spectra.misfit),
 }
 
 
@@ -111,6 +118,8 @@ def plan(request: Request, target: Target) -> Plan:
     """A schedule is made on its first run, which is also when its kernels are compiled."""
     assert target.device is not None
     assert target.gpu is not None
+    if request.problem.op in spectra.OPS:
+        return spectra.plan(request, Steps(target.device, target.gpu, target.once))
     routines = Blocked(target.device, target.gpu, request.problem.op in _SOLVES, target.once)
     return plans.plan(request, target.device, routines)
 
@@ -119,8 +128,7 @@ class Blocked(Routines):
     exact = inverts_in_place = True
 
     def __init__(self, device: torch.device, gpu: Gpu, always_products: bool = False, once: bool = False) -> None:
-        steps, self._always_products = Steps(device, gpu, once), always_products
-        self._schedule = functools.cache(lambda make, parts, flags: Schedule(make(steps, *parts, *flags), device, gpu))
+        self._run, self._always_products = Schedules(Steps(device, gpu, once)).run, always_products
 
     def copy(self, to: Tensor, source: Tensor) -> None:
         is_large = to.numel() >= _ENTRIES_FOR_OUR_COPY and to.shape == source.shape and to.ndim > 1
@@ -192,10 +200,6 @@ class Blocked(Routines):
         _, n, columns = b.shape
         is_wide = columns >= _COLUMNS_FOR_PRODUCTS and b.nbytes >= _BYTES_FOR_PRODUCTS
         return self._always_products or (is_wide and n * columns <= MAX_ELEMENTS)
-
-    def _run(self, make: Callable[..., Iterator[Step]], stacks: tuple[Tensor, ...], *flags: int) -> None:
-        parts = tuple(Part(at, layout_of(stack)) for at, stack in enumerate(stacks))
-        self._schedule(make, parts, flags).run(stacks)
 
 
 def _room_for_moves(a: Tensor) -> Tensor:

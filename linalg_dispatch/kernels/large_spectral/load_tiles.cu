@@ -1,0 +1,60 @@
+// Copies a square matrix into tiles, scaled into the range of spectral/range.cuh. One that is not finite becomes zeros,
+// and fails. With `config::HERMITIAN` it reads only the triangle that `call.UPPER` names.
+//
+// The first step finds the largest entry, and the second copies.
+#include "large_spectral/steps_io.cuh"
+#include "large_spectral/tiles.cuh"
+
+using namespace ld::large_spectral;
+
+enum Slot { A, TILES, OUTCOME };
+constexpr bool HERMITIAN = config::HERMITIAN;
+
+// Calls `visit(i, j, entry)` for this block's share of the tiles, in an order in which reading A coalesces.
+template <class Visit>
+INLINE void for_each_entry_of(const View& a, int n, const Visit& visit) {
+  const int side = ceil_div(n, TILE);
+#pragma unroll 1
+  for (Place<HERMITIAN> tile(blockIdx.y, side); tile.row < side; tile.advance(gridDim.y, side)) {
+    in_order_of(a, TILE, TILE, [&](int down, int across) {
+      const int i = tile.row * TILE + down, j = tile.column * TILE + across;
+      const T entry = i < n && j < n && (!HERMITIAN || i >= j) ? a(i, j) : T{};
+      visit(i, j, HERMITIAN && i == j ? from_real<T>(real_part(entry)) : entry);
+    });
+  }
+}
+
+KERNEL load_tiles(const Call call) {
+  wait_for_previous_kernel();
+  const int n = call.width;
+  const View stored = view_of<A>(call), a = call.UPPER ? stored.adjoint() : View(stored);
+  const Tiles<T, HERMITIAN> tiles{array_of<TILES, T>(call), n, call.SPAN};
+  // The reduction's first step has yet to write here. It has room for 32 blocks or more.
+  Real* const largest_of_block = reinterpret_cast<Real*>(tiles.handover(1).reflector);
+  Real* const largest_of_warp = reinterpret_cast<Real*>(shared_memory());
+  const auto greater = [](Real x, Real y) { return fmax(x, y); };
+  const Real infinity = __int_as_float(0x7f800000);
+
+  for_each_step(call, [&](int step) {
+    Real largest = 0;
+    if (step == 0) {
+      for_each_entry_of(a, n, [&](int, int, T entry) {
+        largest = fmax(largest, is_zero(entry - entry) ? largest_part(entry) : infinity);
+      });
+      largest = over_warp(largest, greater);
+      if (threadIdx.x % 32 == 0) largest_of_warp[threadIdx.x / 32] = largest;
+      __syncthreads();
+      for (int warp = 0; warp < blockDim.x / 32; ++warp) largest = fmax(largest, largest_of_warp[warp]);
+      if (threadIdx.x == 0) largest_of_block[blockIdx.y] = largest;
+      return;
+    }
+    for (int block = threadIdx.x % 32; block < gridDim.y; block += 32) largest = fmax(largest, largest_of_block[block]);
+    largest = over_warp(largest, greater);
+    const ld::spectral::Scaling<Real> scaled(largest, largest < infinity);
+    for_each_entry_of(a, n, [&](int i, int j, T entry) {
+      tiles.tile(i / TILE, j / TILE)[j % TILE * TILE + i % TILE] = scaled(entry);
+      if (j == 0) tiles.handover(0).next[i] = scaled(entry);
+    });
+    if (blockIdx.y == 0 && threadIdx.x == 0) outcome_of<OUTCOME>(call) = scaled.outcome;
+  });
+}

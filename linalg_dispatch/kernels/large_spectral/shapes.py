@@ -1,0 +1,147 @@
+"""The kernels of this family, the sizes of their work arrays, and how many blocks share a matrix.
+
+The choices of shape follow from counts of bytes and launches. None has been tuned on a GPU.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...core.problem import ITEMSIZE, Gpu
+from ..host.arguments import MATRIX, SCALAR, View
+from ..host.spec import Constants, KernelSpec, source_file
+from ..host.teams import ceil_div, power_of_two
+from ..spectral.crews import PACKET_BYTES, column_bytes
+
+LARGEST = 2048  # band_values.cu's bound on the values rests on it, as does the range of the sums of squares
+PHASES = 5  # of a merge
+TILE = 32
+MOST_BLOCKS = 32  # on a matrix in tiles. Each reads all of a step's shares, so more would add traffic and save no time.
+
+_ARRAY = View(1)
+_LARGEST_IN_SINGLE_TILES = 512  # a step adds up 16 shares there
+_BYTES_WORTH_A_LAUNCH = 2**17  # a multiprocessor reads and writes that much in about the time of a launch
+_LEAF_BYTES = 256  # of a column: U and V of a leaf then take under 48 KiB
+_MERGE_THREADS, _VALUE_THREADS, _COPY_THREADS = 128, 128, 256
+_MOST_LANES = 8
+
+
+class Shape(NamedTuple):
+    """One square matrix. If it is not Hermitian, its band is bidiagonal, and it has reflectors on two sides."""
+
+    n: int
+    dtype: str
+    hermitian: bool
+
+    @property
+    def sides(self) -> int:
+        return 1 if self.hermitian else 2
+
+    @property
+    def real_bytes(self) -> int:
+        return ITEMSIZE[self.dtype] // (2 if self.dtype.startswith("complex") else 1)
+
+    @property
+    def span(self) -> int:
+        return 1 if self.n <= _LARGEST_IN_SINGLE_TILES else 2
+
+    @property
+    def length(self) -> int:
+        """Of the reduction's vectors."""
+        return ceil_div(self.n, self.span * TILE) * self.span * TILE
+
+    @property
+    def tile_elements(self) -> int:
+        """The tiles and both handovers, as in tiles.cuh."""
+        handover = (self.length // (self.span * TILE) + 2) * self.length + TILE
+        return self.squares(TILE) * TILE**2 + 2 * handover
+
+    def squares(self, side: int, first: int = 0) -> int:
+        """How many of that side cover the stored matrix from row and column `first` on."""
+        across = ceil_div(self.n, side) - first // side
+        return across * (across + 1) // 2 if self.hermitian else across**2
+
+    @property
+    def leaves(self) -> int:
+        return power_of_two(ceil_div(self.n, _LEAF_BYTES // self.real_bytes))
+
+    @property
+    def leaf(self) -> int:
+        """All are equal, so that a level is one batched product, and whole packets, so that its rows are aligned."""
+        packet = PACKET_BYTES // self.real_bytes
+        return ceil_div(self.n, self.leaves * packet) * packet
+
+    @property
+    def padded(self) -> int:
+        """The rows of the band."""
+        return self.leaves * self.leaf
+
+    @property
+    def merge_bytes(self) -> int:
+        """As `WideRoom`: a pole, a member, a key and an offset for each column."""
+        return self.padded * (4 * self.real_bytes + 32 + 2 * self.real_bytes)
+
+
+def _spec(
+    name: str, constants: Constants, views: tuple[View, ...], threads: int, shared_bytes: int, **settings: int
+) -> KernelSpec:
+    constants = {"THREADS": threads, "MIN_BLOCKS": 1} | constants
+    source = source_file(f"large_spectral/{name}.cu")
+    return KernelSpec(
+        source, tuple(constants.items()), views, threads, 1, 1, shared_bytes, 0, None, tuple(settings.items())
+    )
+
+
+def load_tiles(shape: Shape, upper: bool, steps: int) -> KernelSpec:
+    constants, views = {"HERMITIAN": shape.hermitian, "MIN_BLOCKS": 4}, (MATRIX, _ARRAY, _ARRAY)
+    return _spec("load_tiles", constants, views, _COPY_THREADS, 8 * 32, UPPER=upper, SPAN=shape.span, STEPS=steps)
+
+
+def reduce_to_band(shape: Shape, vectors: bool, steps: int) -> KernelSpec:
+    """A block has a multiprocessor's registers to itself, which puts 32 to 64 KiB of loads in flight."""
+    itemsize, views = ITEMSIZE[shape.dtype], (MATRIX, MATRIX, _ARRAY, _ARRAY, _ARRAY)
+    threads, shared_bytes = {4: 512, 8: 384, 16: 256}[itemsize], (3 * shape.length + 33) * itemsize + 8 * 32
+    settings = {"VECTORS": vectors, "SPAN": shape.span, "STEPS": steps}
+    return _spec("reduce_to_band", {"HERMITIAN": shape.hermitian}, views, threads, shared_bytes, **settings)
+
+
+def shared_steps(shape: Shape, count: int, gpu: Gpu) -> tuple[int, int]:
+    """How many blocks share each of `count` matrices, and for how many steps. One block takes the rest."""
+    blocks = min(gpu.multiprocessors // count, MOST_BLOCKS)
+    tile_bytes = TILE**2 * ITEMSIZE[shape.dtype]
+    for line in range(0, shape.n if blocks > 1 else 0, TILE):
+        if shape.squares(TILE, line) * tile_bytes * (1 - 1 / blocks) <= _BYTES_WORTH_A_LAUNCH:
+            return blocks, line * shape.sides
+    return 1, 0
+
+
+def solve_leaves(shape: Shape) -> KernelSpec:
+    leaf, real = shape.leaf, shape.real_bytes
+    shared_bytes = shape.sides * column_bytes(leaf, real) * leaf + (2 + 8) * leaf * real
+    constants, threads = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, _LEAF_BYTES // real
+    return _spec("solve_leaves", constants, (_ARRAY,) * 4, threads, shared_bytes, LEAF=leaf)
+
+
+def merge_shares(shape: Shape, half: int, count: int, gpu: Gpu) -> int:
+    """The blocks for a pair of pieces. Several take a launch a phase, so they come in only where the GPU has room."""
+    shares, pairs = ceil_div(2 * half, _MERGE_THREADS), count * shape.padded // (2 * half)
+    return shares if pairs < 8 * gpu.multiprocessors else 1
+
+
+def merge_pieces(shape: Shape, shares: int) -> KernelSpec:
+    constants, steps = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, PHASES if shares == 1 else 1
+    return _spec("merge_pieces", constants, (_ARRAY,) * 6, _MERGE_THREADS, 0, SHARES=shares, STEPS=steps)
+
+
+def place_vectors(shape: Shape) -> KernelSpec:
+    views, shared_bytes = (MATRIX, _ARRAY, _ARRAY, _ARRAY), 32 * 33 * shape.real_bytes + 32 * 4
+    return _spec("place_vectors", {"MIN_BLOCKS": 4}, views, _COPY_THREADS, shared_bytes, DESCENDING=not shape.hermitian)
+
+
+def band_values(shape: Shape, count: int, gpu: Gpu) -> tuple[KernelSpec, int]:
+    """With the blocks for a matrix. A count is a chain of divisions, so idle threads try further points."""
+    spare = 512 * gpu.multiprocessors // (count * shape.n)
+    lanes = min(power_of_two(spare + 1) // 2, _MOST_LANES) or 1
+    constants, views = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, (_ARRAY, _ARRAY, _ARRAY, SCALAR)
+    spec = _spec("band_values", constants, views, _VALUE_THREADS, 2 * shape.n * shape.real_bytes, LANES=lanes)
+    return spec, ceil_div(shape.n * lanes, _VALUE_THREADS)
