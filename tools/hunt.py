@@ -1,8 +1,8 @@
 """Hunt for matrices on which our kernels that iterate fail, or are wrong and do not say so.
 
-    python -m tools.hunt [--seconds S] [--seed K] [--save FILE] [--families NAME ...]
+    python -m tools.hunt [--seconds S] [--seed K] [--save FILE] [--families NAME ...] [--variants NAME ...]
 
-Hard matrices are drawn on the GPU, up to millions at a time, in every dtype and at every size that fits on chip, and
+Hard matrices are drawn on the GPU, up to millions at a time, in every dtype and at sizes on the chip and past it, and
 graded there in double precision. An error counts in eps times the longer side, relative to the largest value, and for
 `pinv` to the condition number too. A matrix fails if an error passes 10, if its `info` is set, or if its values are out
 of order. The exit status is 1 if any does.
@@ -32,6 +32,7 @@ import linalg_dispatch as ld
 from linalg_dispatch.core.op import OPS
 from linalg_dispatch.cuda import background
 from linalg_dispatch.errors import NoBackendError
+from linalg_dispatch.kernels.serial_spectral.shapes import CAPACITIES
 
 from . import general_matrices, hard_matrices
 from .hunt_grading import RTOL, Grader
@@ -45,11 +46,19 @@ FAMILIES = {  # the form with vectors first
     "polar": ("polar",),
 }
 DTYPES = (torch.float32, torch.float64, torch.complex64, torch.complex128)
-VARIANTS = ("packed", "spread")
+VARIANTS = {  # with sizes that reach all their kernels
+    "packed": (4, 6, 7),
+    "spread": (4, 33),
+    "serial": CAPACITIES,
+    "blocked": (65,),
+}
 LONGEST = 256  # a side is drawn up to this, and then cut until the kernel takes it
 LONGEST_IN_A_THREAD = 6
+SHORTEST_IN_BLOCKS = 33
 MEASURES = ("values", "residual", "orthogonality")
 MOST_SAVED = 4  # of a row of the table
+
+Route = tuple[str, str]  # a family and a variant
 
 
 def run(op: str, variant: str, a: Tensor, full: bool = False) -> Any:
@@ -62,13 +71,19 @@ def run(op: str, variant: str, a: Tensor, full: bool = False) -> Any:
         return None
 
 
-def compile_all(device: torch.device, families: Sequence[str]) -> None:
-    """Side by side. These sizes reach every kernel."""
-    ops = [op for family in families for op in FAMILIES[family]]
-    sizes = [("spread", 4), ("spread", 33), ("packed", 4), ("packed", 6), ("packed", 7)]
+def routes_of(families: Sequence[str], variants: Sequence[str]) -> list[Route]:
+    pairs = itertools.product(variants, families)
+    return [
+        (family, variant) for variant, family in pairs if variant in ("packed", "spread") or family in ("eigh", "svd")
+    ]
+
+
+def compile_all(device: torch.device, routes: Sequence[Route]) -> None:
+    """Side by side."""
     calls = [
         (op, variant, torch.zeros(1, n, n, dtype=dtype, device=device))
-        for (variant, n), op, dtype in itertools.product(sizes, ops, DTYPES)
+        for family, variant in routes
+        for op, n, dtype in itertools.product(FAMILIES[family], VARIANTS[variant], DTYPES)
     ]
     run(*calls[0])  # what a first call imports and sets up
     with ThreadPoolExecutor(background.cores()) as threads:
@@ -91,6 +106,9 @@ def grade(family: str, variant: str, a: Tensor, full: bool = False) -> Iterator[
 
 def draw_shape(rng: random.Random, family: str, variant: str, nothing: Tensor, longest: int) -> tuple[int, int]:
     """Small sizes come most often, since a rare fault takes many matrices to find."""
+    if variant == "blocked":
+        n = round(SHORTEST_IN_BLOCKS * max(longest / SHORTEST_IN_BLOCKS, 1) ** rng.random())
+        return n, n
     op = rng.choice(FAMILIES[family][:2])
     rows, n = (round(2 * (longest / 2) ** rng.random() ** 1.5) for _ in range(2))
     if not OPS[op].takes(rows, n) or rng.random() < 0.6:
@@ -113,7 +131,7 @@ class Findings:
 
     def add(self, family: str, variant: str, a: Tensor, full: bool) -> None:
         for op, failed, errors in grade(family, variant, a, full):
-            row = f"{op:13}{variant:7}{str(a.dtype).removeprefix('torch.'):11}"
+            row = f"{op:13}{variant:8}{str(a.dtype).removeprefix('torch.'):11}"
             self.matrices[row] += len(a)
             self.failures[row] += int(failed.sum())
             worst = self.worst.setdefault(row, {})
@@ -128,7 +146,7 @@ class Findings:
                 self.examples.append(about | {"row": row, "matrix": a[i].cpu().clone()})
 
     def table(self) -> str:
-        lines = [f"{'':31}{'matrices':>12}{'fail':>8}{'to n':>6}" + "".join(f"{name:>15}" for name in MEASURES)]
+        lines = [f"{'':32}{'matrices':>12}{'fail':>8}{'to n':>6}" + "".join(f"{name:>15}" for name in MEASURES)]
         for row, worst in sorted(self.worst.items()):
             errors = "".join(f"{worst[name]:15.3g}" if name in worst else " " * 15 for name in MEASURES)
             lines.append(f"{row}{self.matrices[row]:12}{self.failures[row]:8}{worst['side']:6}{errors}")
@@ -145,16 +163,23 @@ def draw(generator: torch.Generator, family: str, each: int, rows: int, n: int, 
     return hard_matrices.semidefinite(a) if family == "matrix_sqrth" else a
 
 
+def longest_side(family: str, variant: str, nothing: Tensor) -> int:
+    if variant == "blocked":
+        return 3 * LONGEST
+    if variant == "serial":
+        return CAPACITIES[-1]
+    is_in_a_thread = run(family, variant, nothing.new_zeros(1, *[LONGEST_IN_A_THREAD + 1] * 2)) is None
+    return LONGEST_IN_A_THREAD if is_in_a_thread else LONGEST
+
+
 def batches(
-    seed: int, device: torch.device, families: Sequence[str], entries: int, longest: int
+    seed: int, device: torch.device, routes: Sequence[Route], entries: int, longest: int
 ) -> Iterator[tuple[str, str, Tensor, bool]]:
     """Without end, each family, variant and dtype in turn. A batch has about that many entries."""
     rng, generator = random.Random(seed), torch.Generator(device).manual_seed(seed)
-    for dtype, variant, family in itertools.cycle(itertools.product(DTYPES, VARIANTS, families)):
+    for dtype, (family, variant) in itertools.cycle(itertools.product(DTYPES, routes)):
         nothing = torch.empty(0, dtype=dtype, device=device)
-        is_in_a_thread = run(family, variant, nothing.new_zeros(1, *[LONGEST_IN_A_THREAD + 1] * 2)) is None
-        most = min(longest, LONGEST_IN_A_THREAD if is_in_a_thread else LONGEST)
-        rows, n = draw_shape(rng, family, variant, nothing, most)
+        rows, n = draw_shape(rng, family, variant, nothing, min(longest, longest_side(family, variant, nothing)))
         each = max(1, entries // (len(kinds_of(family)) * max(rows, n) ** 2))
         yield family, variant, draw(generator, family, each, rows, n, dtype), rng.random() < 0.5
 
@@ -167,14 +192,17 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--save", type=Path, help="for torch.load: a list of the first few failures, as dicts")
     parser.add_argument("--entries", type=int, default=2**24, help="of a batch")
-    parser.add_argument("--longest", type=int, default=LONGEST, help="side of a matrix")
+    parser.add_argument("--longest", type=int, default=3 * LONGEST, help="side of a matrix")
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     options = parser.parse_args(arguments)
+    if not (routes := routes_of(options.families, options.variants)):
+        parser.error("only eigh and svd have those variants")
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     findings, end = Findings(), time.monotonic() + options.seconds
-    compile_all(device, options.families)
+    compile_all(device, routes)
     try:
-        for batch in batches(options.seed, device, options.families, options.entries, options.longest):
+        for batch in batches(options.seed, device, routes, options.entries, options.longest):
             findings.add(*batch)
             if time.monotonic() >= end:
                 break

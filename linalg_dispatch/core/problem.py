@@ -10,7 +10,7 @@ SMALL_SIDE = 64  # of a product: beyond it, cuBLAS fills its tiles
 
 # Each backend, with the variants that a table may ask for as "backend:variant".
 BACKENDS: dict[str, tuple[str, ...]] = {
-    "custom": ("packed", "spread", "streamed", "blocked", "tree"),
+    "custom": ("packed", "spread", "serial", "streamed", "blocked", "tree"),
     "cublas_batched": (),
     "cusolver_batched": (),
     "triangular": (),

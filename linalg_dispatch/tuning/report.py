@@ -24,6 +24,7 @@ _COLOURS = {  # our own kernels are the blues
     "custom:spread": "#56b4e9",
     "custom:streamed": "#b5e0f7",
     "custom:blocked": "#5b5fc7",
+    "custom:serial": "#7fc4e8",
     "custom:tree": "#17408b",
     "composite": "#332288",
     "cublas_batched": "#009e73",

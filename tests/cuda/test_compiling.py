@@ -35,6 +35,7 @@ ROUTES += [("cholesky_inverse", "packed"), ("lu_factor", "tall"), ("slogdet", "b
 ROUTES += [("cholesky_inverse", "blocked"), ("cholesky", "blocked"), *[(op, "spread") for op in SPECTRAL_OPS]]
 ROUTES += [("eigh", "tiny"), ("svd", "tiny"), ("lstsq", "tree"), ("qr", "tree"), ("matmul", "streamed")]
 ROUTES += [(op, variant) for op in ON_OUR_KERNELS if op not in dict(ROUTES) for variant in TESTS[op].compiled_as]
+ROUTES += [(op, variant) for op in ("eigh", "svd") for variant in ("blocked", "serial")]
 INTERNAL_OPS = ("lu_unpack", "matrix_exp_frechet", "hermitian_derivative")
 OTHER_CAPABILITIES = [(7, 5), (8, 6), (8, 9), (12, 0)]
 
@@ -52,6 +53,8 @@ COFACTORS_SPEC = choice.spec_for(Problem("cofactors", 1, 12, 12, "float32"), "",
 def programs_of(op, variant, n, dtype):
     """What a call would compile. "tall" is the blocked route, for a matrix whose panels do not fit in registers."""
     special = {"tall": ("blocked", 5000, n), "tiny": ("packed", 4, 4), "tree": ("tree", 200, n)}
+    if op in SPECTRAL_OPS:
+        n = {"blocked": 70, "serial": 12}.get(variant, n)  # the first has two leaves, to merge
     variant, rows, n = special.get(variant, (variant, n, n))
     with emulated_gpu(), mock.patch.object(launch, "load") as load, ld.use_backend(f"custom:{variant}"):
         operands = inputs(op, 2, n, dtype, torch.device("cpu"), rows=rows)

@@ -9,19 +9,23 @@ from ...core.request import DTYPES
 from ...core.tolerances import with_defaults
 from ..host.arguments import MATRIX, SCALAR, View
 from ..host.spec import Constants, KernelSpec, OpKernels
+from ..serial_spectral.shapes import in_a_lane
 from . import crews, function_specs
 from .crews import LONGEST_SIDE, MOST_WORKERS
 
 _VALUES = View(1)
+_VARIANTS = ("packed", "spread", "serial")
 
 
 def _spec(
     name: str, p: Problem, outputs: tuple[View, ...], slabs: list[tuple[int, int]], settings: Constants, variant: str
 ) -> KernelSpec | str:
-    """The variant "packed" gives a matrix one thread, and "spread" a team."""
+    """The variants "packed" and "serial" give a matrix one thread, and "spread" a team."""
     vectors, views = MATRIX in outputs, (MATRIX, *outputs, SCALAR)
     if variant == "packed":
         return crews.in_a_thread(name, p, vectors, views, settings)
+    if variant == "serial":
+        return in_a_lane(name, p, vectors, views, settings)
     if min(p.rows, p.n) > MOST_WORKERS:
         return f"its kernel takes a shorter side of up to {MOST_WORKERS}"
     constants = {"VECTORS": vectors, "MIN_BLOCKS": 2 if vectors else 3}  # 128 registers, or 80
@@ -29,6 +33,7 @@ def _spec(
 
 
 def _preference(p: Problem, columns: int, crowded: bool) -> tuple[str, ...]:
+    """The variant "serial" has not been timed, so it must be named: by a pin, or by a table."""
     return "packed", "spread"
 
 
@@ -55,7 +60,8 @@ def _by_singular_values(p: Problem, columns: int, variant: str, gpu: Gpu) -> Ker
 
 
 KERNELS = {
-    **dict.fromkeys(("eigh", "eigvalsh"), OpKernels(_eigh, preference=_preference)),
-    **dict.fromkeys(("svd", "svdvals", "pinv"), OpKernels(_by_singular_values, preference=_preference)),
+    **dict.fromkeys(("eigh", "eigvalsh"), OpKernels(_eigh, _VARIANTS, _preference)),
+    **dict.fromkeys(("svd", "svdvals"), OpKernels(_by_singular_values, _VARIANTS, _preference)),
+    "pinv": OpKernels(_by_singular_values, preference=_preference),
     **function_specs.KERNELS,
 }

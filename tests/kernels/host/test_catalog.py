@@ -44,7 +44,7 @@ def test_an_op_with_a_kernel_is_neither_streamed_nor_blocked_unless_it_says_so()
     with mock.patch.dict(KERNELS, newcomer=OpKernels(lambda *_: "too large")):
         reasons = {variant: CUSTOM.declines(problem, TARGET, variant) for variant in VARIANTS}
     assert reasons == dict.fromkeys(("", "packed", "spread"), "too large") | {
-        variant: f"it has no {variant} kernel for newcomer" for variant in ("streamed", "blocked", "tree")
+        variant: f"it has no {variant} kernel for newcomer" for variant in ("serial", "streamed", "blocked", "tree")
     }
 
 

@@ -7,9 +7,10 @@ import pytest
 import torch
 
 import linalg_dispatch as ld
+from tests.kernels.references import on_references
 from tools import hunt
 
-TINY = ["--entries", "500", "--longest", "9"]
+TINY = ["--entries", "500", "--longest", "9", "--variants", "packed", "spread"]
 
 
 def family_of(op):
@@ -28,6 +29,16 @@ def test_one_round_covers_every_kernel(device, capsys):
     assert len(rows) == 4 * (9 + 8)  # pinv has no packed kernel
     assert total.startswith("0 of ")
     assert all(call.backend.startswith("custom") for call in calls)
+
+
+def test_the_variants_of_eigh_and_svd_alone_are_hunted_too(device, capsys):
+    clock = mock.Mock(monotonic=itertools.count().__next__)
+    with mock.patch.multiple(hunt, time=clock, compile_all=mock.DEFAULT), on_references():
+        assert hunt.main([*TINY, "--variants", "serial", "blocked", "--families", "eig", "eigh", "--seconds", "2"]) == 0
+    _, *rows, _ = capsys.readouterr().out.splitlines()
+    assert [row.split()[:2] for row in rows] == [
+        [op, variant] for op in ("eigh", "eigvalsh") for variant in ("blocked", "serial")
+    ]
 
 
 def test_a_side_is_cut_to_what_fits_on_chip(device):

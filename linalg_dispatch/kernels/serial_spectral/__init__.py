@@ -1,0 +1,1 @@
+"""Eigenvalues and singular values by the QR iteration, with one thread for each small matrix."""

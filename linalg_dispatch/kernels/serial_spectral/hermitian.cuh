@@ -1,0 +1,97 @@
+// The eigenproblem of a small Hermitian matrix in one thread, as LAPACK's heev: Householder's reduction, and then the
+// implicit QR iteration with Wilkinson's shift. Golub and Van Loan, Matrix Computations, section 8.3.
+#pragma once
+#include "serial_spectral/sheet.cuh"
+
+namespace ld::serial_spectral {
+
+constexpr int MOST_SWEEPS_A_VALUE = 30;  // on average, as in LAPACK. Two are usual.
+
+// A = Q B Q^H, for a real tridiagonal B.
+//
+//   a      in: both triangles of A, in the range of spectral/range.cuh. out: with VECTORS, Q. Without, it is destroyed.
+//   d, e   out: B's diagonal, and what lies beside it
+//   taus   scratch, with VECTORS
+template <bool VECTORS, class T, int N, class Real>
+INLINE void tridiagonalize(Sheet<T, N> a, int n, Line<Real> d, Line<Real> e, Line<T> taus) {
+  for_each_step<N>(1, n, [&](int head, auto from) {
+    const int k = head - 1;
+    d[k] = real_part(a(k, k));
+    const Mirror<T, N, decltype(from)::value> mirror(a.column(k), head, e[k]);
+    mirror.keep_in(a.column(k));
+    if (VECTORS) taus[head] = mirror.tau;
+    if (head == n - 1) return;  // it only turns a phase, which leaves the last entry of the diagonal as it is
+
+    // Row k is dead, and takes A u from a rolled loop into registers, and then w back.
+    T x[N], w[N];
+#pragma unroll 1
+    for (int j = head; j < n; ++j) mirror.fetch(a.column(j), x), a(k, j) = conj(mirror.overlap(x));
+    mirror.for_each([&](int i) { w[i] = i >= head && i < n ? a(k, i) : T{}; });
+    const Real of_u = -abs2(mirror.tau) * real_part(mirror.overlap(w)) / 2;
+    mirror.for_each([&](int i) {
+      w[i] = plus_product(mirror.u[i] * of_u, mirror.tau, w[i]);
+      if (i >= head) a(k, i) = w[i];
+    });
+
+#pragma unroll 1
+    for (int j = head; j < n; ++j) {
+      const T u_j = conj(a(j, k)), w_j = conj(a(k, j));
+      mirror.fetch(a.column(j), x);
+      mirror.for_each([&](int i) { a(i, j) = minus_product(minus_product(x[i], mirror.u[i], w_j), w[i], u_j); });
+    }
+  });
+  d[n - 1] = real_part(a(n - 1, n - 1));
+  if (VECTORS) multiply_out(a, taus, 1, n - 1, n);
+}
+
+// The eigenvalue of [first coupling; coupling last] that is nearer to `last`, less `last`. `half_gap` is half of
+// first - last.
+template <class Real>
+INLINE Real wilkinsons_offset(Real half_gap, Real coupling) {
+  const Real squares = fma(half_gap, half_gap, coupling * coupling);
+  if (squares < LEAST_SQUARES<Real>) return 0;
+  return -coupling * (coupling * quick_reciprocal(half_gap + copysign(squares * inverse_root(squares), half_gap)));
+}
+
+// Diagonalises the band. With VECTORS, Q is multiplied by its eigenvectors. Returns whether it converged.
+//
+// Lanes find their values after different numbers of sweeps. So a lane moves on to its next value within the same turn
+// of the loop, and a warp takes as many turns as its slowest lane, not the sum of the slowest for each value.
+template <bool VECTORS, class T, int N, class Real>
+INLINE bool iterate_tridiagonal(Line<Real> d, Line<Real> e, int n, Sheet<T, N> q) {
+  int last = n - 1;
+#pragma unroll 1
+  for (int sweeps = 0; sweeps < MOST_SWEEPS_A_VALUE * n; ++sweeps) {
+    // The lowest block that does not split.
+    int first = 0, end = 0, start = 0;
+    Real above = fabs(d[0]);
+#pragma unroll 2
+    for (int i = 0; i < last; ++i) {
+      const Real below = fabs(d[i + 1]);
+      if (fabs(e[i]) <= fma(above + below, EPS<Real> / 4, FLOOR<Real>)) start = i + 1;
+      else first = start, end = i + 1;
+      above = below;
+    }
+    if ((last = end) == 0) return true;
+
+    const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, e[last - 1]);
+    Real diagonal = d[first], beside = e[first], x = diagonal - shift, bulge = beside;
+#pragma unroll 1
+    for (int i = first; i < last; ++i) {
+      Real length;
+      const Rotation<Real> turn = rotation_for(x, bulge, length);
+      if (i > first) e[i - 1] = length;
+      // As changes to the diagonal, whose errors shrink with the rotation.
+      const Real next = d[i + 1], further = i + 1 < last ? e[i + 1] : 0;
+      const Real t = fma(turn.s, next - diagonal, 2 * turn.c * beside);
+      d[i] = fma(turn.s, t, diagonal), diagonal = fma(-turn.s, t, next);
+      x = fma(turn.c, t, -beside), bulge = turn.s * further, beside = turn.c * further;
+      if (VECTORS) q.rotate(i, turn);
+    }
+    d[last] = diagonal, e[last - 1] = x;
+    if (first > 0) e[first - 1] = 0;
+  }
+  return false;
+}
+
+}  // namespace ld::serial_spectral

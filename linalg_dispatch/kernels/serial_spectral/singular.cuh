@@ -1,0 +1,129 @@
+// The SVD of a small matrix in one thread, as LAPACK's gesvd: Householder's reduction, and then the implicit QR
+// iteration. As in bdsqr, an ill-conditioned band goes without a shift, so that its small values keep their digits:
+// Demmel and Kahan, "Accurate singular values of bidiagonal matrices" (1990).
+#pragma once
+#include "serial_spectral/hermitian.cuh"
+
+namespace ld::serial_spectral {
+
+// A = U B V^H for a matrix with n columns and at least as many rows, where B is real and upper bidiagonal.
+//
+//   u      in: A, in the range of spectral/range.cuh. out: with VECTORS, `u_columns` of U. Without, it is destroyed.
+//   v      out: with VECTORS, V. Without, it is not touched.
+//   d, e   out: B's diagonal, and what lies above it
+//   taus   scratch, with VECTORS: 2 N
+template <bool VECTORS, class T, int N, class Real>
+INLINE void bidiagonalize(Sheet<T, N> u, Sheet<T, N> v, int m, int n, int u_columns, Line<Real> d, Line<Real> e,
+                          Line<T> taus) {
+  const Line<T> right_taus{&taus[N]};
+  for_each_step<N>(0, n, [&](int k, auto from) {
+    constexpr int FROM = decltype(from)::value;
+    if (k > 0) {
+      const Mirror<T, N, FROM, true> right(u.row(k - 1), k, e[k - 1]);
+      if (VECTORS) right.keep_in(v.column(k - 1)), right_taus[k] = right.tau;
+#pragma unroll 1
+      for (int i = k; i < m; ++i) right.reflect(u.row(i), conj(right.tau));
+    }
+    const Mirror<T, N, FROM> left(u.column(k), k, d[k]);
+    if (VECTORS) left.keep_in(u.column(k)), taus[k] = left.tau;
+#pragma unroll 1
+    for (int j = k + 1; j < n; ++j) left.reflect(u.column(j), conj(left.tau));
+  });
+#pragma unroll 1
+  for (int side = 0; side < 2 * VECTORS; ++side) {  // rolled, so that the code is there once
+    multiply_out(side ? v : u, side ? right_taus : taus, side, n - side, side ? n : u_columns);
+  }
+}
+
+template <bool VECTORS, class T, int N>
+struct BidiagonalIteration {
+  using Real = RealOf<T>;
+
+  // A rotation drops what has no sound square. This is so far above it that nothing that counts is dropped.
+  static constexpr Real LEAST = IS_SINGLE<Real> ? 0x1p-26 : 0x1p-396;
+  // A shift errs by eps times the block's largest value. Up to this condition number the least can afford that.
+  static constexpr Real WORST_FOR_A_SHIFT = 256;
+
+  const Line<Real> d, e;
+  const Sheet<T, N> u, v;
+
+  // Diagonalises the band, up to signs. With VECTORS, U and V are multiplied by its vectors. Returns whether it
+  // converged. The loop is that of `iterate_tridiagonal`.
+  INLINE bool run(int n) const {
+    int last = n - 1, on_this_value = 0;
+#pragma unroll 1
+    for (int sweeps = 0; sweeps < MOST_SWEEPS_A_VALUE * n; ++sweeps) {
+      // Between equal values a sweep leaves its own rounding error beside the diagonal, so the tolerance creeps up.
+      const Block block = lowest_block(last, EPS<Real> * (1 + min(on_this_value, 16) * Real{0.25}));
+      on_this_value = block.last == last ? on_this_value + 1 : 0;
+      if ((last = block.last) == 0) return true;
+      if (block.least * WORST_FOR_A_SHIFT > block.largest) sweep_with_a_shift(block);
+      else sweep_without(block);
+    }
+    return false;
+  }
+
+ private:
+  struct Block {
+    int first, last;
+    Real least, largest;  // estimates of its extreme singular values
+  };
+
+  // The lowest block above `last` that does not split. Demmel and Kahan's recurrence bounds the least value of the rows
+  // so far, and an entry that is small against that changes no value by more than its own tolerance.
+  INLINE Block lowest_block(int last, Real tolerance) const {
+    Real bound = fabs(d[0]);
+    Block found{}, open{0, 0, bound, bound};
+#pragma unroll 2
+    for (int i = 0; i < last; ++i) {
+      const Real beside = fabs(e[i]), below = fabs(d[i + 1]);
+      if (beside <= fma(bound, tolerance, LEAST)) {
+        e[i] = 0, bound = below, open = {i + 1, i + 1, below, below};
+      } else {
+        bound = below * (bound * rough_reciprocal(bound + beside));
+        found = open = {open.first, i + 1, fmin(open.least, bound), fmax(open.largest, fmax(beside, below))};
+      }
+    }
+    return found;
+  }
+
+  INLINE void sweep_with_a_shift(Block block) const {
+    // The first column of B^H B less Wilkinson's shift. A difference of squares is a product, so no digits cancel.
+    const int last = block.last;
+    const Real scale = normalizer(block.largest);
+    const Real top = d[block.first] * scale, f = d[last - 1] * scale, g = e[last - 1] * scale, h = d[last] * scale;
+    const Real offset = wilkinsons_offset(fma(f - h, f + h, g * g) / 2, g * h);
+    Real diagonal = d[block.first], beside = e[block.first];
+    Real x = fma(top - h, top + h, -offset) * inverse_of_power_of_two(scale), bulge = top * beside;
+#pragma unroll 1
+    for (int i = block.first; i < last; ++i) {
+      Real length;
+      const Rotation<Real> right = rotation_for(x, bulge, length);
+      if (i > block.first) e[i - 1] = length;
+      const Real next = d[i + 1], further = i + 1 < last ? e[i + 1] : 0;
+      const Real corner = fma(right.c, diagonal, right.s * beside), above = fma(right.c, beside, -right.s * diagonal);
+      const Rotation<Real> left = rotation_for(corner, right.s * next, d[i]);
+      x = fma(left.c, above, left.s * (right.c * next)), diagonal = fma(left.c, right.c * next, -left.s * above);
+      bulge = left.s * further, beside = left.c * further;
+      if (VECTORS) v.rotate(i, right), u.rotate(i, left);
+    }
+    d[last] = diagonal, e[last - 1] = x;
+  }
+
+  // It subtracts nothing, so every entry keeps its digits. A zero on the diagonal goes to the bottom, and splits off.
+  INLINE void sweep_without(Block block) const {
+    Rotation<Real> right{1, 0}, left{1, 0};
+#pragma unroll 1
+    for (int i = block.first; i < block.last; ++i) {
+      Real length;
+      right = rotation_for(d[i] * right.c, e[i], length);
+      if (i > block.first) e[i - 1] = left.s * length;
+      left = rotation_for(left.c * length, d[i + 1] * right.s, d[i]);
+      if (VECTORS) v.rotate(i, right), u.rotate(i, left);
+    }
+    const Real corner = d[block.last] * right.c;
+    d[block.last] = corner * left.c, e[block.last - 1] = corner * left.s;
+  }
+};
+
+}  // namespace ld::serial_spectral

@@ -1,0 +1,89 @@
+"""The variant that gives each matrix one thread, and runs the QR iteration on it."""
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+import linalg_dispatch as ld
+from tests.conformance.harness import HAS_GPU, assert_same_bits, pick
+from tests.conformance.test_inputs import LAYOUTS
+from tests.conformance.test_properties import quick, seeds
+from tests.conformance.test_spectra import DECOMPOSITIONS, hard_batch
+from tests.conformance.test_structured import with_scales
+from tests.oracle import DTYPES, check, check_values, inputs, run, run_without_waiting
+from tests.structured_matrices import structured_matrices
+
+FEW_DTYPES = DTYPES if HAS_GPU else (torch.float32, torch.complex128)  # each compiles anew
+
+
+@pytest.fixture(autouse=True)
+def serial(device):
+    with ld.use_backend("custom:serial"):
+        yield
+
+
+@pytest.mark.parametrize("op", DECOMPOSITIONS)
+@quick
+@given(rows=st.integers(1, 8), n=st.integers(1, 8), dtype=st.sampled_from(FEW_DTYPES), seed=seeds)
+def test_hard_matrices_of_any_shape(op, device, rows, n, dtype, seed):
+    a = hard_batch(op, rows, n, dtype, seed)[0].to(device)
+    check(op, (a,), run(op, (a,)))
+
+
+@pytest.mark.parametrize(("n", "dtype"), [(16, torch.float32), (11, torch.complex64), (8, torch.float64)], ids=str)
+@pytest.mark.parametrize("op", ["eigh", "svd"])
+def test_structured_matrices(op, n, dtype, device):
+    a = structured_matrices(n, n, dtype, hermitian=op == "eigh")[0].to(device)
+    check(op, (a,), run(op, (a,)))
+
+
+@pytest.mark.parametrize(
+    ("op", "rows", "options"),
+    [
+        ("eigh", 5, {"UPLO": "U"}),
+        ("eigvalsh", 5, {"UPLO": "L"}),
+        *[("svd", rows, {"full_matrices": full}) for rows in (2, 7) for full in (False, True)],
+    ],
+    ids=str,
+)
+def test_any_layout(op, rows, options, device):
+    operands = inputs(op, (2, 3), 5, torch.complex128, device, rows=rows, poison=True, **options)
+    expected = run(op, operands, **options)
+    check(op, operands, expected, **options)
+    for layout in LAYOUTS:
+        assert_same_bits(run(op, tuple(map(layout, operands)), **options), expected)
+
+
+@pytest.mark.parametrize("op", DECOMPOSITIONS)
+def test_a_matrix_has_its_own_scale_fails_alone_and_has_the_same_bits_in_any_lane(op, device):
+    (a,) = inputs(op, 37, 7, torch.float32, device)
+    a[::3] *= 1e-35
+    a[1::3] *= 1e36
+    a[1, 6, 2], a[3, 6, 6] = torch.nan, torch.inf
+    *results, info = run_without_waiting(op, (a,))
+    assert info.nonzero().flatten().tolist() == [1, 3]
+    assert all(result[[1, 3]].isnan().all() for result in results)
+    check_values(op, (a[info == 0],), pick(results, info == 0))
+    assert_same_bits(run(op, (a[30:],)), pick(results, slice(30, None)))
+
+
+def test_a_diagonal_matrix_is_decomposed_exactly(device):
+    values = torch.tensor([3, -1e-12, 0, 0.7, -5, 1e-20, 0.7], device=device)
+    (w, v), (u, s, vh) = ld.eigh(values.diag()), ld.svd(values.diag())
+    assert torch.equal(w, values.sort().values)
+    assert torch.equal(s, values.abs().sort(descending=True).values)
+    assert torch.equal(u * s @ vh, values.diag())
+    assert all(q.abs().unique().tolist() == [0, 1] for q in (u, v, vh))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "decades"), [(torch.float32, 8), (torch.float32, 16), (torch.complex128, 40)], ids=str
+)
+def test_values_that_are_small_by_scale_keep_their_digits(dtype, decades, device):
+    kinds = ["one column", "one row", "all columns", "both sides", "bidiagonal"]
+    a = torch.stack([with_scales(kind, 8, decades, dtype) for kind in kinds])
+    a = torch.cat([a, a[-1:].flip(1, 2).mT])  # graded upward, against the direction of the sweeps
+    right = torch.linalg.svdvals(a.to(torch.promote_types(dtype, torch.float64)))
+    for found in (ld.svdvals(a.to(device)), ld.svd(a.to(device)).S):
+        torch.testing.assert_close(found.cpu().double(), right, rtol=1e-4, atol=0)
