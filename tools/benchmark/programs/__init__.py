@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from . import estimation, gaussian_processes, geometry, learning
+from . import estimation, gaussian_processes, geometry, learning, libraries
 from .parts import Step, Supply
 
 _LOOSE = 1e-2  # where some of many random matrices are bound to be ill conditioned, or to have close eigenvalues
@@ -48,6 +48,24 @@ CATALOGUE = {
     "gpytorch": Program("a growing Gaussian process in gpytorch", gaussian_processes.in_gpytorch, needs="gpytorch"),
     "botorch": Program("a growing model in botorch", gaussian_processes.in_botorch, needs="botorch"),
 }
+
+# Steps of third-party libraries, which are also timed through `replay`. pyro comes last, since it patches torch's
+# distributions as it loads. The poses come from null vectors of float32 matrices, some of which are ill conditioned.
+STEPS = {
+    "kornia_pose": Program("kornia, a camera's pose", libraries.camera_pose, tolerance=2e-2, needs="kornia"),
+    "pypose_epnp": Program("pypose, EPnP", libraries.epnp, tolerance=2e-2, needs="pypose"),
+    "pypose_lqr": Program("pypose, LQR", libraries.regulator, needs="pypose"),
+    "geoopt_descent": Program("geoopt, Riemannian descent", libraries.riemannian_descent, needs="geoopt"),
+    "e3nn_wigner": Program("e3nn, Wigner matrices", libraries.wigner_matrices, needs="e3nn"),
+    "gpytorch_fit": Program("gpytorch, a fit", libraries.gaussian_process_fit, needs="gpytorch"),
+    "botorch_acquisition": Program("botorch, an acquisition", libraries.acquisition, needs="botorch"),
+    "pyro_hmm": Program("pyro, a Markov model", libraries.hidden_markov_model, needs="pyro"),
+}
+
+
+def program_named(name: str) -> Program:
+    return CATALOGUE[name] if name in CATALOGUE else STEPS[name]
+
 
 # Those whose first run is timed by default, since each costs two new processes.
 TIMED_COLD = ("kabsch", "regressions", "regression_gradient", "kalman", "soap", "newton", "kfac", "gpytorch", "botorch")

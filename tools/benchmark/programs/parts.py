@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import itertools
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -27,6 +28,21 @@ class Series:
 
     def __call__(self) -> Sequence[Tensor]:
         return [result for part in self.parts for result in part()]
+
+
+class Fed:
+    """A step that gets other arguments at each call, as in a training loop. `function` may be wrapped in place."""
+
+    def __init__(self, function: Callable[..., Sequence[Tensor]], draw: Callable[[], Sequence[Tensor]]) -> None:
+        self.function, self._unseen = function, draw()
+        self._usual = itertools.cycle([draw() for _ in range(4)])
+
+    def __call__(self) -> Sequence[Tensor]:
+        return self.function(*next(self._usual))
+
+    def on_unseen(self) -> Sequence[Tensor]:
+        """For the check, which a recording that is stale must fail."""
+        return self.function(*self._unseen)
 
 
 class Supply:
