@@ -10,6 +10,7 @@ import contextlib
 import multiprocessing
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
@@ -69,8 +70,10 @@ class Worker:
 
     def close(self) -> None:
         """It holds nothing worth an orderly exit, which takes a second or more with CUDA."""
-        self._process.kill()
-        self._process.wait()
+        if self._process.returncode is None:
+            with contextlib.suppress(PermissionError, ProcessLookupError):  # it has ended by itself
+                os.killpg(self._process.pid, signal.SIGKILL)  # with its compilers, which would wait for work for ever
+            self._process.wait()
         self._pipe.close()
 
     def _start(self) -> None:
@@ -81,6 +84,7 @@ class Worker:
                 cwd=ROOT,
                 env=self._environment,
                 pass_fds=[theirs.fileno()],
+                start_new_session=True,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,  # MAGMA prints advice at each call on a large matrix
             )
