@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import signal
 import sys
 from pathlib import Path
 
@@ -100,7 +101,7 @@ def test_the_suites_keep_their_cases():
     counts = {name: len(set(map(str, found.cases))) for name, found in cases.COMPARISONS.items() if found.is_suite}
     ten_ops = {"batched": 168, "latency": 40, "edges": 74, "large": 48}
     families = {"spectral": 121, "products": 42, "functions": 49, "eig": 36, "packed": 16}
-    assert counts == ten_ops | families | {"heavy": 20, "giant": 43, "tall": 20}
+    assert counts == ten_ops | families | {"heavy": 20, "giant": 43, "tall": 20, "beyond": 14, "cusolverdx": 45}
 
 
 def test_every_op_is_compared():
@@ -176,9 +177,50 @@ def test_a_run_outlives_a_crash_and_keeps_its_rows_if_it_is_stopped(monkeypatch,
     ]
 
 
+def test_a_run_that_is_out_of_time_goes_on_from_the_case_that_was_cut(monkeypatch, tmp_path, untimed):
+    measured, measure = [], measuring.measure
+
+    def cut_once(name, case, *rest):
+        measured.append((name, case.problem.n))
+        if len(measured) == 4:
+            signal.raise_signal(signal.SIGALRM)
+        return measure(name, case, *rest)
+
+    monkeypatch.setattr(measuring, "measure", cut_once)
+    path, handler = tmp_path / "run.csv", signal.getsignal(signal.SIGALRM)
+    command = ["--only", "inv", "--n", "4", "8", "--peers", "--csv", str(path), "--resume", "--minutes", "60"]
+    assert bench.main(command) == 3
+    assert signal.getsignal(signal.SIGALRM) == handler
+    assert {row.case for row in results.load(path)[1]} == {"inv 100000 x 4 x 4 complex64"}
+    assert [bench.main(command), bench.main(command)] == [0, 0]
+    assert measured[4:] == [("torch", 8), (cases.OURS, 8)]
+    assert [row.contender for row in results.load(path)[1]] == [results.FLOOR, "torch", cases.OURS] * 2
+
+
+def test_the_run_of_another_machine_is_not_resumed(tmp_path, capsys):
+    (path := tmp_path / "run.csv").write_text(RELEASED.read_text())
+    assert bench.main([*QUICK, "--csv", str(path), "--resume"]) == 2
+    assert "cannot be resumed on No GPU" in capsys.readouterr().err
+    assert path.read_text() == RELEASED.read_text()
+
+
+@pytest.mark.parametrize("flags", ["--resume", "--minutes 9", "--page p.md", "--csv f --minutes 0"])
+def test_a_flag_that_would_lose_the_run_is_refused(flags):
+    with pytest.raises(SystemExit, match="2"):
+        bench.main([*QUICK, *flags.split()])
+
+
+def test_a_call_gains_over_the_faster_of_torch_and_its_later_route():
+    times = {
+        "eigh 9 x 64 x 64 float32": {"torch": 900.0, cases.LATER: 40.0, cases.OURS: 10.0},
+        "inv 9 x 64 x 64 float32": {"torch": 20.0, cases.LATER: 50.0, cases.OURS: 10.0},
+    }
+    lines = list(report.markdown("", rows_of("batched", times), brief=True))
+    assert [line.split(" | ")[2:4] for line in lines if line.startswith("| `")] == [["4.00x"] * 2, ["2.00x"] * 2]
+
+
 def test_the_published_run_can_be_shown(capsys):
-    for name in ("bench-h200-functions.csv", "bench-h100.csv"):
-        assert bench.main(["--show", str(Path(__file__).parents[2] / "docs/data" / name), "--brief"]) == 0
+    assert bench.main(["--show", *map(str, (workers.ROOT / "docs/data").glob("bench-*.csv")), "--brief"]) == 0
     assert "| **all** |" in capsys.readouterr().out
 
 

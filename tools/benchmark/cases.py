@@ -10,9 +10,12 @@ from linalg_dispatch.core.op import OPS
 from linalg_dispatch.core.problem import Problem
 from linalg_dispatch.tuning.forms import usual_rows
 
-OURS = "dispatcher"
-PEERS = ("torch", "torch.compile", "MAGMA", "CuPy", "JAX")
-PINNED = ("custom", "cublas_batched", "triangular", "magma", "cupy", "cusolver_looped")  # those with an lu_solve
+from .cusolverdx import shapes as dx_shapes
+
+OURS, LATER, DX = "dispatcher", "later-torch", "cuSolverDx"
+PEERS = ("torch", LATER, "torch.compile", "MAGMA", "CuPy", "JAX", DX)
+# Our backends with an lu_solve. These `magma` and `cupy` are ours; the peer `CuPy` is cupy.linalg on its own arrays.
+PINNED = ("custom", "cublas_batched", "triangular", "magma", "cupy", "cusolver_looped")
 ON_THE_HOST = ("eig", "eigvals")  # torch is timed there, copies included: on a GPU it loops, and takes far longer
 BY_HAND = ("matrix_sqrth", "matrix_logh", "matrix_powerh", "polar")  # where torch lacks these, by its eigh or svd
 
@@ -42,7 +45,7 @@ class Shape(NamedTuple):
 class Comparison(NamedTuple):
     title: str
     cases: list[Case]
-    contenders: tuple[str, ...] = ("torch", "MAGMA", "CuPy", "JAX", OURS)
+    contenders: tuple[str, ...] = ("torch", LATER, "MAGMA", "CuPy", "JAX", OURS)
     preallocated: bool = False  # torch and the dispatcher are given `out=`
     band: Callable[[Shape], str] | None = None  # names the part of the summary that a case belongs to
     is_suite: bool = True  # it has many ops or shapes, and so gets a summary
@@ -56,7 +59,7 @@ def _case(op: str, batch: int, n: int, dtype: str = "float32", rows: int = 0, nr
 
 _SINGLE, _REAL, _THREE_DTYPES = ("float32",), ("float32", "float64"), ("float32", "float64", "complex64")
 _SQUARE_OPS = ("lu_factor", "lu_solve", "solve", "inv", "slogdet", "cholesky", "cholesky_solve", "solve_triangular")
-_WITHOUT_MAGMA = ("torch", "CuPy", "JAX", OURS)
+_WITHOUT_MAGMA = ("torch", LATER, "CuPy", "JAX", OURS)
 Sizes = dict[int, int]  # the batch at each order
 
 
@@ -150,33 +153,42 @@ def _functions() -> list[Case]:
     ]
 
 
+_BEYOND_SIZES = ((256, 256), (320, 512), (60, 1024), (8, 2048), (1, 256), (1, 512), (1, 1024))
 _EIG_SIZES = {3: 16_384, 4: 8192, 8: 4096, 12: 1024, 32: 512, 64: 128}
 _PRODUCT_SIZES = {3: 500_000, 4: 250_000, 6: 131_072, 8: 131_072, 12: 65_536, 16: 65_536, 32: 16_384}
 
 COMPARISONS = {
     "batched": Comparison(
-        "Every op on large batches",
+        "Large batches",
         _ten_ops({3: 500_000, 8: 131_072, 16: 65_536, 32: 16_384, 48: 4096, 64: 4096, 128: 1024}, _REAL),
         band=lambda shape: "n <= 32" if shape.n <= 32 else "n > 32",
     ),
     "latency": Comparison("A few small matrices", _ten_ops({4: 1, 16: 8, 32: 64, 96: 4}, most_columns=1)),
-    "edges": Comparison("Awkward sizes, complex dtypes and other forms of call", _edges()),
+    "edges": Comparison("Awkward sizes, dtypes and forms", _edges()),
     "large": Comparison(
         "Large matrices",
         _ten_ops({256: 128, 512: 16, 1024: 4, 2048: 1}),
-        band=lambda shape: "batches of n = 256 to 1024" if shape.batch > 1 else "one matrix of n = 2048",
+        band=lambda shape: "Batches of large matrices" if shape.batch > 1 else "One large matrix",
     ),
+    # On an H100 at 60 x 1024, LU spends 36% of its time in cuBLAS's products, 30% in panels and 18% on row swaps.
     "heavy": Comparison(
-        "Batches of large matrices that fill the GPU",
+        "Large matrices that fill the GPU",
         [
             _case(op, batch, n)
             for op in ("lu_factor", "solve", "inv", "cholesky", "qr")
             for n, batch in {256: 512, 512: 256, 1024: 60, 2048: 8}.items()
         ],
     ),
-    "giant": Comparison("Very large matrices", _giant(), ("torch", OURS)),  # CuPy takes many seconds over one call
+    # Here the vendors are at home, and the aim is to lose nothing.
+    "giant": Comparison("Very large matrices", _giant(), ("torch", LATER, OURS)),  # CuPy takes seconds a call
     "tall": Comparison("Tall matrices", _tall(), _WITHOUT_MAGMA, band=_by_shape),
     "spectral": Comparison("Eigenvalues and singular values", _spectral(), _WITHOUT_MAGMA, band=_spectral_band),
+    "beyond": Comparison(
+        "Large Hermitian eigenproblems",
+        [_case(op, batch, n) for op in ("eigh", "eigvalsh") for batch, n in _BEYOND_SIZES],
+        ("torch", LATER, "JAX", OURS),
+        band=lambda shape: "Batches of large eigenproblems" if shape.batch > 1 else "One large eigenproblem",
+    ),
     "products": Comparison(
         "Products",
         [
@@ -188,9 +200,9 @@ COMPARISONS = {
         _WITHOUT_MAGMA,
         band=lambda shape: f"n = {shape.n}",
     ),
-    "functions": Comparison("Matrix functions", _functions(), ("torch", OURS)),
+    "functions": Comparison("Matrix functions", _functions(), ("torch", LATER, OURS)),
     "eig": Comparison(
-        "General eigenproblems, against torch on the host",
+        "General eigenproblems, against the host",
         [
             _case(op, batch, n, dtype)
             for op in ON_THE_HOST
@@ -206,10 +218,10 @@ COMPARISONS = {
             for op in ("lu", "geqrf", "householder_product", "ormqr")
             for n, batch in {4: 4096, 16: 2048, 64: 256, 512: 8}.items()
         ],
-        ("torch", OURS),
+        ("torch", LATER, "JAX", OURS),
     ),
     "lu_solve": Comparison(
-        "lu_solve with one column, on each backend",
+        "lu_solve with one column",
         [
             _case("lu_solve", batch, n, adjoint=adjoint)
             for adjoint in (False, True)
@@ -238,11 +250,18 @@ COMPARISONS = {
     "scaling": Comparison(
         "Ten times the batch",
         [_case("lu_factor", batch * times, n) for batch, n in ((16_384, 32), (16, 512)) for times in (1, 10)],
-        ("torch", OURS),
+        ("torch", LATER, OURS),
         is_suite=False,
     ),
     "growth": Comparison(
         "Ten times the batch or the rows, in the other families of ops", _growth(), (OURS,), is_suite=False
+    ),
+    # It comes late, since three of its kernels have 64 KiB of stack a thread, for which the driver keeps gigabytes.
+    "cusolverdx": Comparison(
+        "Against cuSolverDx",
+        [_case(op, batch, n, mode=mode) for op, mode in dx_shapes.FORMS for n, batch in dx_shapes.BATCHES.items()],
+        (DX, OURS),
+        band=lambda shape: f"n = {shape.n}",
     ),
 }
 

@@ -19,6 +19,10 @@ def gain(ratios: Iterable[float | None]) -> str:
     return f"{statistics.geometric_mean(known):.2f}x" if known else ""
 
 
+def rounded_gain(ratio: float) -> str:
+    return f"{ratio:.{0 if ratio >= 10 else 1 if ratio >= 2 else 2}f}x"
+
+
 def number(value: float | None) -> str:
     return "" if value is None else f"{value:,.{0 if value >= 100 else 1 if value >= 1 else 3}f}"
 

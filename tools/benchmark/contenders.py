@@ -6,6 +6,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -17,7 +18,10 @@ from linalg_dispatch.core.problem import Problem
 from linalg_dispatch.core.request import Tensors
 from linalg_dispatch.measure.inputs import call_for
 
-from .cases import BY_HAND, ON_THE_HOST, PINNED, Case
+from . import later_torch
+from .cases import BY_HAND, DX, LATER, ON_THE_HOST, PINNED, Case
+from .cusolverdx.calling import Solver
+from .cusolverdx.store import USUAL_FOLDER
 
 # Not the library's own door to torch, which would add its cost to torch's time.
 _AT_THE_TOP = {name: getattr(torch, name) for name, op in OPS.items() if op.in_torch and hasattr(torch, name)}
@@ -34,6 +38,10 @@ class Entry(NamedTuple):
 def enters(name: str, case: Case) -> bool:
     """False where a peer has no such form of call, or is known to take long and lose."""
     problem = case.problem
+    if name == LATER:
+        return later_torch.reroutes(problem)
+    if name == "torch" and problem.op in ("eigh", "eigvalsh") and later_torch.reroutes(problem):
+        return problem.batch * problem.n**2 < 2**24  # its loop takes seconds over more, and the later route is timed
     if name == "MAGMA":
         return problem.op not in ("qr", "lstsq")  # the preference changes nothing for these
     if name not in ("CuPy", "JAX"):
@@ -51,7 +59,7 @@ def _is_hopeless(name: str, problem: Problem) -> bool:
 
 
 @contextlib.contextmanager
-def setting_of(name: str) -> Iterator[None]:
+def setting_of(name: str, device: torch.device) -> Iterator[None]:
     """What a contender's calls must run under."""
     with contextlib.ExitStack() as stack:
         if name in PINNED:
@@ -59,19 +67,26 @@ def setting_of(name: str) -> Iterator[None]:
         elif name == "MAGMA":
             if not torch.cuda.has_magma:
                 raise ImportError("this build of torch has no MAGMA")
-            prefer = torch.backends.cuda.preferred_linalg_library
-            stack.callback(prefer, prefer())
-            prefer("magma")
+            stack.enter_context(later_torch.preferring("magma"))
+        elif name == LATER:
+            stack.enter_context(later_torch.routes(device))
         yield
 
 
-def entry(name: str, case: Case, operands: Tensors, preallocated: bool = False) -> Entry | None:
+def entry(
+    name: str, case: Case, operands: Tensors, preallocated: bool = False, cubins: Path = USUAL_FOLDER
+) -> Entry | None:
     """None if the contender has no such op. Any name but a peer's is this library."""
     if name == "CuPy":
         return _cupy(case.problem)
-    if name == "JAX":
+    if name == "JAX":  # under `jit`, on row-major copies
         return _jax(case.problem._replace(batch=0, n=0, rows=0, nrhs=0))
-    is_torchs = name in ("torch", "torch.compile", "MAGMA")
+    if name == DX:
+        solver = Solver(case.problem, operands[0].device, cubins)
+        return Entry(solver, solver.laid_out, lambda _: solver.results())
+    if name == LATER and not later_torch.runs_on(operands[0].device):
+        return None
+    is_torchs = name in ("torch", LATER, "torch.compile", "MAGMA")
     if is_torchs and not OPS[case.problem.op].in_torch and case.problem.op not in BY_HAND:
         return None
     call = _form(case, _TORCH if is_torchs else ld)
@@ -143,6 +158,7 @@ def _jax(problem: Problem) -> Entry | None:
         "svdvals": linalg.svdvals,
         "pinv": linalg.pinv,
         "matmul": jax.numpy.matmul,
+        "householder_product": jax.lax.linalg.householder_product,
     }
     if problem.op not in calls:
         return None

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import statistics
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor
@@ -18,11 +18,10 @@ from . import compiling
 from .cases import OURS
 from .programs.mapped import MAPPED, Mapped
 from .programs.parts import Step, Supply, difference
-from .results import FUSED, Log, Row
-from .training import remove_overrides
+from .results import ACCELERATED, FUSED, Log, Row
+from .switching import switched_to, with_later_torch
 from .workers import Failure, runner_for
 
-_ACCELERATED = "accelerate"
 _TOLERANCE = 1e-3
 _BLOCK_US, _BLOCKS = 20_000, 5
 
@@ -37,14 +36,13 @@ def run(names: Sequence[str], device: torch.device, log: Log) -> None:
                 rows = runner.call(race, name, device)
             except Failure as failure:
                 rows = [Row.failed(FUSED, name, OURS, failure)]
-            for row in rows:
-                log.add(row)
+            log.add(*rows)
     log.finish(FUSED)
 
 
 def compile_for(names: Sequence[str], device: torch.device) -> None:
     """The kernels of the accelerated peer."""
-    jobs = [compiling.Job(_steps(MAPPED[name](Supply(device)))[_ACCELERATED]) for name in names]
+    jobs = [compiling.Job(_steps(MAPPED[name](Supply(device)))[ACCELERATED]) for name in names]
     with Acceleration(device.type, True):
         compiling.side_by_side(jobs, device)
 
@@ -52,9 +50,8 @@ def compile_for(names: Sequence[str], device: torch.device) -> None:
 def race(name: str, device: torch.device) -> list[Row]:
     torch.manual_seed(0)
     timer, results, times = Timer(device), {}, {}
-    for way, step in _steps(MAPPED[name](Supply(device))).items():
-        remove_overrides(device)
-        with Acceleration(device.type, True) if way == _ACCELERATED else contextlib.nullcontext():
+    for way, step in with_later_torch(_steps(MAPPED[name](Supply(device))), "torch", device).items():
+        with switched_to(way, device), Acceleration(device.type, True) if way == ACCELERATED else nullcontext():
             results[way] = step()
             calls = max(1, min(100, int(_BLOCK_US / timer.over_one_block(step, 2)))) if device.type == "cuda" else 1
             times[way] = statistics.median(timer.over_one_block(step, calls) for _ in range(_BLOCKS))
@@ -70,7 +67,7 @@ def _steps(mapped: Mapped) -> dict[str, Step]:
     function, in_dims = mapped.function, mapped.in_dims
     ways: dict[str, Callable[..., Tensor]] = {
         "torch": torch.vmap(function, in_dims, chunk_size=mapped.chunk),
-        _ACCELERATED: torch.vmap(function, in_dims),
+        ACCELERATED: torch.vmap(function, in_dims),
         OURS: ld.fuse(function, in_dims),
     }
     arguments = [argument.detach().requires_grad_(mapped.trains) for argument in mapped.arguments]

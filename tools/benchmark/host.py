@@ -38,11 +38,12 @@ assert (x == 1).all()
 
 
 def run(device: torch.device, log: Log) -> None:
+    rows: list[Row] = []
     try:
-        for row in _measure(device):
-            log.add(row)
+        rows.extend(_measure(device))
     except Exception as error:
-        log.add(Row.failed(HOST, "the remaining cases", OURS, cause_of(error)))
+        rows.append(Row.failed(HOST, "the remaining cases", OURS, cause_of(error)))
+    log.add(*rows)
     log.finish(HOST)
 
 

@@ -1,10 +1,15 @@
-"""Check one contender's result for one case, then time it. On a GPU this runs in a worker."""
+"""Check one contender's result for one case, then time it. On a GPU this runs in a worker.
+
+A time is the median of three or five blocks of calls, each of which ends when the device has finished. A call of over
+12 ms is timed twice, and the lower time kept.
+"""
 
 from __future__ import annotations
 
 import functools
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -19,6 +24,7 @@ from linalg_dispatch.measure.timing import Timer
 from . import compiling
 from .cases import OURS, PEERS, PINNED, Case
 from .contenders import entry, setting_of
+from .cusolverdx.store import USUAL_FOLDER
 
 EFFORT = 3  # blocks of calls last 2.4 ms
 _BEYOND_L2_BYTES = 2**27
@@ -47,7 +53,7 @@ def compile_for(entrants: Sequence[tuple[str, Case]], device: torch.device) -> N
 
     def call_once(name: str, case: Case) -> None:
         operands = inputs.operands(case.problem, device)
-        with setting_of(name):
+        with setting_of(name, device):
             if found := entry(name, case, operands):
                 found.call(*map(found.to_array, operands))
                 if found.wait:
@@ -64,11 +70,11 @@ def compile_for(entrants: Sequence[tuple[str, Case]], device: torch.device) -> N
     compiling.side_by_side(jobs(ours + in_jax[1:]), device)
 
 
-def measure(name: str, case: Case, preallocated: bool, device: torch.device) -> Outcome:
+def measure(name: str, case: Case, preallocated: bool, device: torch.device, cubins: Path = USUAL_FOLDER) -> Outcome:
     """Raises if the call does, or if its result is wrong. The note has the dispatcher's route, or a peer's error."""
     sets = _operand_sets(case.problem, device)
     try:
-        return _check_and_time(name, case, sets, preallocated)
+        return _check_and_time(name, case, sets, preallocated, cubins)
     except (ImportError, NoBackendError) as reason:
         if name not in (PEERS if isinstance(reason, ImportError) else PINNED):
             raise
@@ -80,6 +86,7 @@ def peer_versions() -> list[str]:
 
 
 def _operand_sets(problem: Problem, device: torch.device) -> list[Tensors]:
+    """Up to five copies take turns, so only operands under about 10 MB rest in an H100's L2 cache."""
     if problem not in _held:
         _held.clear()
         _share_memory(device)
@@ -99,18 +106,18 @@ def _share_memory(device: torch.device) -> None:
                 cupy.get_default_memory_pool().free_all_blocks()
 
 
-def _check_and_time(name: str, case: Case, sets: list[Tensors], preallocated: bool) -> Outcome:
-    found = entry(name, case, sets[0], preallocated)
+def _check_and_time(name: str, case: Case, sets: list[Tensors], preallocated: bool, cubins: Path) -> Outcome:
+    found, device = entry(name, case, sets[0], preallocated, cubins), sets[0][0].device
     if found is None:
         return Outcome(None)
     arrays = [tuple(map(found.to_array, operands)) for operands in sets]
-    timer, results = Timer(sets[0][0].device, EFFORT, found.wait), []
-    with setting_of(name), ld.trace() as calls:
+    timer, results = Timer(device, EFFORT, found.wait), []
+    with setting_of(name, device), ld.trace() as calls:
         first_us = timer.over_one_block(lambda: results.append(found.call(*arrays[0])), 1)
     remark = _grade(case.problem, sets[0], found.to_torch(results.pop()), is_peer=name in PEERS)
     note = calls[0].backend if calls and name == OURS else remark
 
-    with setting_of(name):
+    with setting_of(name, device):
         # The first call may have been slow only because it compiled. If a second is slow too, those two are enough.
         if first_us > _SLOW_US and (second_us := timer.over_one_block(lambda: found.call(*arrays[-1]), 1)) > _SLOW_US:
             return Outcome(min(first_us, second_us), note)

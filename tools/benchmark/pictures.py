@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .cases import COMPARISONS, OURS
-from .results import PROGRAMS, Row
-from .summaries import standings
+from .cases import COMPARISONS, LATER, OURS
+from .cells import rounded_gain
+from .results import PROGRAMS, Row, by_case
+from .summaries import leading_gain, standings
 
 _BLUE, _ORANGE, _GREY = "#2a6fbb", "#d9731a", "#555555"
 _MANY = 100  # matrices
@@ -33,20 +34,21 @@ def draw(machine: str, rows: Sequence[Row], folder: Path) -> list[Path]:
 
 def programs(gpu: str, rows: Sequence[Row]) -> Any:
     """Bars start at 1x, so that a loss points left."""
-    ours = [row for row in rows if (row.comparison, row.contender) == (PROGRAMS, OURS)]
-    bars = sorted((row.speedup, row.case) for row in ours if row.speedup)
+    cases = by_case(row for row in rows if row.comparison == PROGRAMS)
+    bars = sorted((gain, case) for case, found in cases.items() if (gain := leading_gain(found, OURS)))
     if not bars:
         return None
     figure = _figure(8, 1.3 + 0.27 * len(bars), f"Whole programs under accelerate(), on {gpu}")
     axes = figure.subplots()
     for place, (gain, _) in enumerate(bars):
         axes.barh(place, gain - 1, left=1, height=0.7, color=_BLUE if gain >= 1 else _ORANGE)
-        label = f"{gain:.{0 if gain >= 10 else 1 if gain >= 2 else 2}f}x"
+        label = rounded_gain(gain)
         axes.annotate(label, (max(gain, 1), place), (4, 0), textcoords="offset points", va="center", fontsize=9)
     axes.axvline(1, color=_GREY, linewidth=1)
     axes.set_yticks(range(len(bars)), [name for _, name in bars], parse_math=False)
     axes.set(xscale="log", xlim=(0.85 * min(1, bars[0][0]), 2 * max(1.5, bars[-1][0])), ylim=(-0.7, len(bars) - 0.3))
-    axes.set_xlabel("gain over stock torch (*: with matmul=True)")
+    later = ", or its later routes where they are faster" * any(LATER in found for found in cases.values())
+    axes.set_xlabel(f"gain over stock torch{later}\n(*: with matmul=True)")
     _label_gains(axes, axes.xaxis, (1, 2, 5))
     return figure
 

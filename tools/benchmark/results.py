@@ -1,24 +1,32 @@
-"""Measurements, and the CSV that keeps them."""
+"""Measurements, and the CSV that keeps them.
+
+Its first line names the GPU, the versions and the rates behind the floor. Then comes a `Row` for each case and
+contender, and at the end a geometric mean for each contender.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import csv
+import io
 import statistics
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from .workers import Failure
 
 # The parts of a run that are not among the comparisons of single calls.
 HOST, PROGRAMS, FIRST_RUNS, WARM_UP = "host", "programs", "first_runs", "warm_up"
-TRAINING, EXAMPLES, FUSED = "training", "examples", "fused"
+TRAINING, EXAMPLES, FUSED, LIBRARIES = "training", "examples", "fused", "libraries"
+
+# Contenders of `libraries`, `fused` and `warm_up`.
+REPLAY, ACCELERATED, REFERENCE = "replay", "accelerate", "reference kernel"
 
 # Rows that hold a time, but no contender's.
-FLOOR, LINEAR_ALGEBRA, TUNED_FROM = "floor", "its linear algebra", "tuned from"
+FLOOR, LINEAR_ALGEBRA, TUNED_FROM, FIRST_CALLS = "floor", "its linear algebra", "tuned from", "first three calls"
 
 MEAN = "geometric mean"
 
@@ -29,8 +37,9 @@ class Row(NamedTuple):
     contender: str
     time_us: float | None = None  # None if the call failed, or its result was wrong
     speedup: float | None = None  # over stock torch
-    tflops: float | None = None
-    gbps: float | None = None
+    # These two describe the problem, and not the work that a routine really does.
+    tflops: float | None = None  # the leading terms of LAPACK's counts, times four for complex numbers
+    gbps: float | None = None  # each matrix read or written once, and only the triangle of a triangular input
     note: str = ""  # the dispatcher's pick, how far a program's results are from torch's, or the failure
 
     @classmethod
@@ -47,31 +56,39 @@ def by_case(rows: Iterable[Row]) -> dict[str, dict[str, Row]]:
 
 
 class Log:
-    """A run in progress. Each row reaches the file at once, so a run that is killed keeps what it has measured."""
+    """A run in progress. A case's rows reach the file together, so a run that is killed keeps whole cases."""
 
-    def __init__(self, path: Path | None, machine: str) -> None:
+    def __init__(self, path: Path | None, machine: str, resume: bool = False) -> None:
         self.machine = machine
         self.rows: list[Row] = []
+        if resume and path and path.exists():
+            self.machine, self.rows = load(path)
+            if not f"{self.machine},".startswith(f"{machine},"):
+                raise ValueError(f"{path} cannot be resumed on {machine}: it is from {self.machine}")
         self._path, self._start = path, time.perf_counter()
         self._said: set[object] = set()
         self.finish("started")  # a path that cannot be written fails now
 
-    def add(self, row: Row) -> None:
-        self.rows.append(row)
-        if row.time_us is None:
+    def add(self, *rows: Row) -> None:
+        self.rows += rows
+        for row in (row for row in rows if row.time_us is None):
             self.say_once((row.contender, row.case.split()[0], row.note), f"{row.case}: {row.contender} {row.note}")
         if self._path:
             with self._path.open("a", newline="") as file:
-                _write(file, [row])
+                file.write(_text(rows))
 
     def mention(self, *facts: str) -> None:
         """Add to the description of the machine."""
         self.machine += "".join(f", {fact}" for fact in facts if fact not in self.machine)
+        self._save()
 
     def finish(self, step: str) -> None:
+        self._save()
+        self.say(step)
+
+    def _save(self) -> None:
         if self._path:
             save(self._path, self.machine, self.rows)
-        self.say(step)
 
     def say(self, text: str) -> None:
         print(f"{time.perf_counter() - self._start:5.1f} s  {text}", file=sys.stderr, flush=True)
@@ -101,13 +118,13 @@ def save(path: Path, machine: str, rows: Sequence[Row]) -> None:
         for (name, contender), values in speedups.items()
     ]
     with path.open("w", newline="") as file:
-        file.write(f"# {machine}\n")
-        _write(file, [Row._fields, *rows, *means])
+        file.write(f"# {machine}\n{_text([Row._fields, *rows, *means])}")
 
 
-def _write(file: TextIO, lines: Iterable[Sequence[object]]) -> None:
+def _text(lines: Iterable[Sequence[object]]) -> str:
     cells = ([f"{value:.6g}" if isinstance(value, float) else value for value in line] for line in lines)
-    csv.writer(file, lineterminator="\n").writerows(cells)
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(cells)
+    return text.getvalue()
 
 
 def load(*paths: Path) -> tuple[str, list[Row]]:

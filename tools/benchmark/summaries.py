@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from .cases import OURS, PEERS, Shape
+from .cases import LATER, OURS, PEERS, Shape
 from .cells import gain, number, table
 from .results import FLOOR, Row, by_case
 
@@ -19,7 +19,7 @@ class Standing(NamedTuple):
     shape: Shape
     time_us: float | None
     over_best_peer: float | None
-    over_torch: float | None
+    over_torch: float | None  # the installed one, or its later route where that is faster
     over_floor: float | None
 
 
@@ -32,7 +32,15 @@ def standing(found: Mapping[str, Row]) -> Standing | None:
     times = {name: row.time_us for name, row in found.items() if row.time_us}
     over_peer = min((times[name] / ours.time_us for name in PEERS if name in times), default=None)
     over_floor = ours.time_us / times[FLOOR] if FLOOR in times else None
-    return Standing(ours.case, shape, ours.time_us, over_peer, ours.speedup, over_floor)
+    over_torch = min((times[name] / ours.time_us for name in ("torch", LATER) if name in times), default=None)
+    return Standing(ours.case, shape, ours.time_us, over_peer, over_torch, over_floor)
+
+
+def leading_gain(found: Mapping[str, Row], way: str) -> float | None:
+    """A program's gain over stock torch, or over its later routes where they are faster."""
+    if way not in found or (over_stock := found[way].speedup) is None:
+        return None
+    return over_stock / max(1, found[LATER].speedup or 1) if LATER in found else over_stock
 
 
 def standings(rows: Sequence[Row]) -> list[Standing]:
@@ -42,12 +50,12 @@ def standings(rows: Sequence[Row]) -> list[Standing]:
 def summary(rows: Sequence[Row], band: Callable[[Shape], str] | None) -> Iterator[str]:
     if not (every := standings(rows)):
         return
-    ops = _grouped(every, lambda shape: shape.op)
+    ops = grouped(every, lambda shape: shape.op)
     headings = ["op", "cases", "vs best peer", "vs torch", "over the floor", "median time", "worst case"]
     lines = [_line(f"`{op}`", group) for op, group in ops.items()]
     yield from table(headings, lines + [_line("**all**", every)] * (len(ops) > 1))
 
-    if band and len(bands := _grouped(every, band)) > 1:
+    if band and len(bands := grouped(every, band)) > 1:
         yield "\nAgainst the best peer, and in brackets over the floor:\n"
         lines = [
             [name, *(_pair([one for one in group if one.shape.op == op]) for op in ops), _pair(group)]
@@ -61,7 +69,7 @@ def summary(rows: Sequence[Row], band: Callable[[Shape], str] | None) -> Iterato
         yield f"\nThe means leave out the cases that a contender failed: {counts}."
 
 
-def _grouped(every: Sequence[Standing], key: Callable[[Shape], str]) -> dict[str, list[Standing]]:
+def grouped(every: Sequence[Standing], key: Callable[[Shape], str]) -> dict[str, list[Standing]]:
     groups: dict[str, list[Standing]] = {}
     for one in every:
         groups.setdefault(key(one.shape), []).append(one)

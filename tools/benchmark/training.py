@@ -1,4 +1,8 @@
-"""Forward plus backward of single ops, the examples and two small models: by `ld.*`, and under accelerate()."""
+"""Forward plus backward of single ops, the examples and two small models: by `ld.*`, and under accelerate().
+
+Short steps depend on the host: autograd hands a backward pass to another thread, which can cost 80 us for even one
+multiplication. Under accelerate(), torch's own products, negations and masks also remain.
+"""
 
 from __future__ import annotations
 
@@ -14,13 +18,14 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import linalg_dispatch as ld
 from linalg_dispatch.core.op import OPS
-from linalg_dispatch.frontend.acceleration import OPTIONAL_SWITCHES, SWITCHES, Acceleration
+from linalg_dispatch.frontend.acceleration import Acceleration
 from linalg_dispatch.measure.timing import Timer
 
 from . import compiling
 from .cases import OURS
 from .programs.parts import Step, difference, example, is_missing
 from .results import LINEAR_ALGEBRA, Log, Row
+from .switching import remove_overrides, switched_to, with_later_torch
 from .workers import Failure, runner_for
 
 _TOLERANCE = 1e-2
@@ -61,12 +66,12 @@ def run(part: str, names: Sequence[str], device: torch.device, log: Log) -> None
             except Failure as failure:
                 log.add(Row.failed(part, name, OURS, failure))
                 continue
-            log.add(Row(part, name, "torch", found.stock_us, 1.0))
-            log.add(Row(part, name, LINEAR_ALGEBRA, found.linear_algebra_us))
+            rows = [Row(part, name, "torch", found.stock_us, 1.0)]
+            rows.append(Row(part, name, LINEAR_ALGEBRA, found.linear_algebra_us))
             for way, lap in found.laps.items():
-                note = f"differ by {lap.difference:.0e}"
-                is_right = lap.difference <= _TOLERANCE
-                log.add(Row(part, name, way, *lap[:2], note=note) if is_right else Row.failed(part, name, way, note))
+                row = Row(part, name, way, lap.time_us, lap.gain, note=f"differ by {lap.difference:.0e}")
+                rows.append(row if lap.difference <= _TOLERANCE else Row.failed(part, name, way, row.note))
+            log.add(*rows)
     log.finish(part)
 
 
@@ -82,17 +87,20 @@ def compile_for(names: Sequence[str], device: torch.device) -> None:
 
 def race(name: str, device: torch.device, batch: int | None = None) -> Race:
     """Each way takes turns with stock torch, so that drift in the machine's speed cancels."""
-    workload, timer, steps = WORKLOADS[name], Timer(device), _steps(name, device, batch)
-    results = {way: step() for way, step in steps.items()}
+    workload, timer, results = WORKLOADS[name], Timer(device), {}
+    steps = with_later_torch(_steps(name, device, batch), "stock", device)
+    for way, step in steps.items():
+        with switched_to(way, device):
+            results[way] = step()
     times: dict[str, list[float]] = {way: [] for way in steps}
     for turn in range(workload.rounds):
         for way in list(steps)[:: 1 if turn % 2 else -1]:
-            remove_overrides(device)
-            steps[way]()
-            times[way].append(timer.over_one_block(steps[way], workload.repeats))
+            with switched_to(way, device):
+                steps[way]()
+                times[way].append(timer.over_one_block(steps[way], workload.repeats))
     remove_overrides(device)
     laps = {}
-    for way in workload.ways:
+    for way in (way for way in steps if way != "stock"):
         gain = statistics.median(theirs / ours for theirs, ours in zip(times["stock"], times[way], strict=True))
         laps[way] = Lap(statistics.median(times[way]), gain, difference(results[way], results["stock"]))
     return Race(statistics.median(times["stock"]), _linear_algebra_us(steps["stock"], timer), laps)
@@ -110,12 +118,6 @@ def _steps(name: str, device: torch.device, batch: int | None = None) -> dict[st
 
     ways = dict(zip(_WAYS, (direct or stock, lambda: accelerated(False), lambda: accelerated(True)), strict=True))
     return {"stock": stock, **{way: ways[way] for way in WORKLOADS[name].ways}}
-
-
-def remove_overrides(device: torch.device) -> None:
-    """Even switched off, they would slow the baseline a little."""
-    for switches in (SWITCHES, OPTIONAL_SWITCHES):
-        switches[device.type].uninstall()
 
 
 def _linear_algebra_us(step: Step, timer: Timer) -> float:
@@ -182,7 +184,7 @@ EXAMPLES = {
         name: Workload(functools.partial(_example, name), 5, 2, _WAYS)
         for name in ("kalman_filter", "mvdr_beamformer", "point_cloud_alignment")
     },
-    # torch takes its matrices one at a time, for about a millisecond each.
+    # torch 2.11 takes its matrices one at a time, for about a millisecond each.
     "shampoo": Workload(functools.partial(_example, "shampoo"), 5, 2, _WAYS, batch=256),
 }
 SMALL_MODELS = {

@@ -15,7 +15,7 @@ from linalg_dispatch.measure.timing import Timer
 from .cases import OURS, Case
 from .contenders import entry
 from .measuring import EFFORT, as_run
-from .results import TUNED_FROM, WARM_UP, Log, Row
+from .results import REFERENCE, TUNED_FROM, WARM_UP, Log, Row
 from .workers import Failure, newcomer
 
 _LONGEST_SECONDS = 45
@@ -33,8 +33,7 @@ def run(cases: Sequence[Case], device: torch.device, log: Log) -> None:
             except Failure as failure:
                 log.add(Row.failed(WARM_UP, str(case), OURS, failure))
             else:
-                for name, time_us in times.items():
-                    log.add(Row(WARM_UP, str(case), name, time_us))
+                log.add(*(Row(WARM_UP, str(case), name, time_us) for name, time_us in times.items()))
             worker.close()
     log.finish(WARM_UP)
 
@@ -56,7 +55,7 @@ def follow(case: Case, device: torch.device) -> dict[str, float]:
         timer.over_one_block(lambda: ours.call(*operands), 1)
     from_us = 1e6 * (time.perf_counter() - start)
     tuned_us = timer.wall_us(ours.call, [operands])
-    return {"torch": stock_us, "reference kernel": reference_us, OURS: tuned_us, TUNED_FROM: from_us}
+    return {"torch": stock_us, REFERENCE: reference_us, OURS: tuned_us, TUNED_FROM: from_us}
 
 
 def _reference_launches() -> int:
