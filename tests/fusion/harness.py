@@ -41,7 +41,9 @@ def programs(fast):
 
 
 def said(caught):
-    return [re.sub(r"\s+", " ", str(each.message)) for each in caught if each.category is ld.DispatchWarning]
+    return [
+        re.sub(r"\s+", " ", str(each.message)) for each in caught if str(each.message).startswith("linalg_dispatch:")
+    ]
 
 
 def _is_inexact(tensor):

@@ -45,7 +45,7 @@ def compare(program, wrap=ld.replay, warns=None, tolerance=1e-9):
     for at, (ours, theirs) in enumerate(zip(found, expected, strict=True)):
         with _naming(at):
             torch.testing.assert_close(ours, theirs, rtol=tolerance, atol=tolerance, equal_nan=True)
-    said = [str(each.message) for each in caught if each.category is ld.DispatchWarning]
+    said = [str(each.message) for each in caught if str(each.message).startswith("linalg_dispatch:")]
     assert len(said) == (warns is not None), (said, wrapped[-1].explain())
     assert warns is None or re.search(warns, said[0]), said
     return wrapped[-1]
