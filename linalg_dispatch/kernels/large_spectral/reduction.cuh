@@ -43,7 +43,7 @@ struct Reduction {
 
   const Tiles<T, HERMITIAN> a;
   const StepVectors<T> vectors;
-  double* const squares_board;  // Squares are summed in double precision, where those of a float cannot underflow.
+  double* const squares_board;  // in double precision, since a reflector is only as unitary as its squares are right
   T* const overlap_board;
   T& mailbox;  // for the head of the line
 
@@ -68,9 +68,10 @@ struct Reduction {
     Found found{};
     const double squares = block_sum(update_line(step, in, overlap, found.diagonal), squares_board);
 
-    // A tail that is dropped is below 2^-850 of the matrix's largest entry.
+    // What is left of a matrix of equal entries shrinks by eps a step, and would stay among the subnormals. Its nearly
+    // equal reflectors add up their rounding errors, so a tail is dropped where the kernels on the chip drop it.
     const T head = step.head() < a.n ? mailbox : T{};
-    const bool has_tail = squares >= spectral::LEAST_SQUARES<double>;
+    const bool has_tail = squares >= spectral::LEAST_SQUARES<Real>;
     const Real size = has_tail ? static_cast<Real>(sqrt(squares)) : 0;
     const Real scale = normalizer(fmax(size, largest_part(head)));
     const householder::Reflector<T> reflector(head, size, scale, has_tail ? squares * scale * scale : 0);
