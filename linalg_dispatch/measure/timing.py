@@ -115,12 +115,16 @@ class Timer:
         return (time.perf_counter() - start) * 1e6 / calls, (queued - start) * 1e6 / calls
 
     def _device_us(self, call: Callable[..., Any], sets: list[Tensors], host_us: float, calls: int) -> float:
-        """Queue the calls behind other work, so that the device never waits for the host between the two events."""
+        """Queue the calls behind other work, so that the device never waits for the host between the two events.
+
+        That work empties the caches, even of the kernel's code, so one call goes ahead of the first event.
+        """
         if self._device.type != "cuda":
             return 0.0
         start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
-        for _ in range(min(64, math.ceil((1.5 * host_us * calls + 60) / self._ballast_us))):
+        for _ in range(min(64, math.ceil((1.5 * host_us * (calls + 1) + 60) / self._ballast_us))):
             self._ballast.zero_()
+        call(*sets[-1])
         start.record()
         for operands in itertools.islice(itertools.cycle(sets), calls):
             call(*operands)

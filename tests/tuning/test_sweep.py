@@ -209,6 +209,32 @@ def test_the_timer_splits_host_and_device_time(monkeypatch):
     assert timing == pytest.approx((260, 10, 260, 0), abs=1e-3)
 
 
+def test_device_time_leaves_out_the_call_that_meets_cold_caches(monkeypatch):
+    device = {"us": 0.0, "cold": False}
+
+    class Ballast:
+        def zero_(self):
+            device.update(us=device["us"] + 25, cold=True)
+
+    class Event:
+        def __init__(self, enable_timing):
+            self.synchronize = lambda: None
+
+        def record(self):
+            self.us = device["us"]
+
+        def elapsed_time(self, end):
+            return (end.us - self.us) / 1e3
+
+    def call():
+        device.update(us=device["us"] + (30 if device["cold"] else 3), cold=False)
+
+    monkeypatch.setattr(torch.cuda, "Event", Event)
+    timer = Timer(CPU)
+    timer._device, timer._ballast, timer._ballast_us = torch.device("cuda"), Ballast(), 25
+    assert timer._device_us(call, [()], host_us=10, calls=4) == pytest.approx(3)
+
+
 def test_a_large_problem_is_scouted_so_that_a_slow_vendor_never_meets_it():
     bench = bench_of(lambda problem, name: problem.n**3 / 100 if name == "triangular" else 100)
     found = measure(bench, grid.Line(SOLVE._replace(n=512, rows=512, nrhs=512), (1,), traced=True))
