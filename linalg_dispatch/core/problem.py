@@ -22,6 +22,8 @@ BACKENDS: dict[str, tuple[str, ...]] = {
     "host": (),
 }
 
+ONE_LAUNCH = ("packed", "spread", "serial", "streamed")  # the variants that are one kernel, behind the same host code
+
 DEFAULTS: dict[str, dict[str, Any]] = {}  # of each op's options, entered when its record is registered
 
 
@@ -69,6 +71,10 @@ class Problem(NamedTuple):
     def at_order(self, n: int) -> Problem:
         """For a square matrix of that order, whatever the batch and the right-hand sides."""
         return tuple.__new__(Problem, (self[0], 0, n, n, self[4], 0, *self[6:]))
+
+    def as_one_matrix(self) -> Problem:
+        """For a shared matrix: with the right-hand sides of the whole batch side by side."""
+        return self._replace(batch=1, nrhs=self.batch * self.nrhs, shared=False)
 
     def as_ranked(self) -> Problem:
         """As tables see it: with the defaults of the fields that they do not rank by."""

@@ -9,28 +9,15 @@ import sys
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..core.op import OPS
-from ..core.problem import Candidate, Gpu, Problem
+from ..core.problem import Gpu, Problem
 from ..errors import warn_once
 from ..version import VERSION
 from . import folders
-from .schema import Rule, Table, TableError
-
-
-class Source(NamedTuple):
-    """A table, and how it was found."""
-
-    table: Table
-    path: Path
-    match: str  # one of folders.MATCHES
-
-
-class Ranking(NamedTuple):
-    candidates: tuple[Candidate, ...]
-    rule: Rule | None = None  # None if no table covers the problem
-    source: Source | None = None
+from .matching import Boxes, Ranking, Source
+from .schema import Table, TableError
 
 
 class _Rules:
@@ -38,27 +25,18 @@ class _Rules:
 
     def __init__(self, gpu: Gpu, problem: Problem) -> None:
         self._gpu, self._problem = gpu, problem
-        self._boxes: dict[Path, list[tuple[Any, ...]]] = {}  # the ends of each rule's ranges, and its ranking
+        self._boxes: dict[Path, Boxes] = {}
 
     def first(self, n: int, rows: int, nrhs: int, batch: int) -> Ranking:
         for boxes in itertools.chain([*self._boxes.values()], self._unread()):
-            for low, high, fewest, most, rows_low, rows_high, nrhs_low, nrhs_high, ranking in boxes:
-                if (
-                    low <= n <= high
-                    and fewest <= batch <= most
-                    and nrhs_low <= nrhs <= nrhs_high
-                    and rows_low <= rows <= rows_high
-                ):
-                    return ranking
+            if ranking := boxes.first(n, rows, nrhs, batch):
+                return ranking
         return _UNRANKED
 
-    def _unread(self) -> Iterator[list[tuple[Any, ...]]]:
+    def _unread(self) -> Iterator[Boxes]:
         for source in sources(self._gpu, self._problem.op):
             if source.path not in self._boxes:
-                rules = [rule for rule in source.table.rules if rule.holds_at_some_size(self._problem)]
-                self._boxes[source.path] = [
-                    (*r.n, *r.batch, *r.rows, *r.nrhs, Ranking(r.use, r, source)) for r in rules
-                ]
+                self._boxes[source.path] = Boxes(source, self._problem)
             yield self._boxes[source.path]
 
 

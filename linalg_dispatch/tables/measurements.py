@@ -14,7 +14,7 @@ from ..core.op import OPS
 from ..core.problem import Candidate, Problem
 from ..errors import warn_once
 from . import packing
-from .schema import TableError, printable
+from .schema import TableError, printable, shares_as_columns
 from .spelling import parse_candidate, parse_dtype, parse_name
 from .writing import replace_file
 
@@ -76,9 +76,9 @@ def nearest(measurements: Iterable[Measurement], problem: Problem) -> list[Measu
     """For each candidate, its measurement in the problem's dtype at the most similar shape."""
 
     def distance(m: Measurement) -> float:
-        p = m.problem
-        sizes = ((p.n, problem.n, 3), (p.rows, problem.rows, 1), (p.nrhs, problem.nrhs, 1), (p.batch, problem.batch, 1))
-        kind = 2 * (p.adjoint != problem.adjoint) + 2 * (p.mode != problem.mode) + 6 * (p.shared != problem.shared)
+        p, q = _as_looked_up(m.problem), _as_looked_up(problem)
+        sizes = (p.n, q.n, 3), (p.rows, q.rows, 1), (p.nrhs, q.nrhs, 1), (p.batch, q.batch, 1)
+        kind = 2 * (p.adjoint != q.adjoint) + 2 * (p.mode != q.mode) + 2 * (m.problem.shared != problem.shared)
         return kind + sum(weight * abs(math.log((a or 1) / (b or 1))) for a, b, weight in sizes)
 
     found: dict[Candidate, Measurement] = {}
@@ -108,9 +108,14 @@ def _text(path: Path) -> str:
 
 def is_far(problem: Problem, measured: Problem) -> bool:
     """Whether the times of the one say little of the other's: they lie further apart than the sweep's own shapes."""
+    problem, measured = _as_looked_up(problem), _as_looked_up(measured)
     sizes = (problem.n, measured.n), (problem.rows, measured.rows)
     counts = (problem.nrhs, measured.nrhs), (problem.batch, measured.batch)
     return any(max(pair) > most * min(pair) for pairs, most in ((sizes, 3), (counts, 12)) for pair in pairs)
+
+
+def _as_looked_up(problem: Problem) -> Problem:
+    return problem.as_one_matrix() if problem.shared and shares_as_columns(OPS[problem.op]) else problem
 
 
 def _measurement(op: str, row: list[str]) -> Measurement:

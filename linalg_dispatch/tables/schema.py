@@ -82,6 +82,11 @@ def choices_of(op: Op) -> dict[str, tuple[Any, ...]]:
     return {"dtype": tuple(ITEMSIZE), **ranked, **({"shared": (False, True)} if op.broadcasts else {})}
 
 
+def shares_as_columns(op: Op) -> bool:
+    """Every backend solves with a shared square matrix as with one matrix that has the columns of the whole batch."""
+    return op.broadcasts and op.has_rhs and not op.rectangular
+
+
 CHOICE_KEYS = ("dtype", "mode", "adjoint", "shared")
 RANGE_KEYS = ("n", "rows", "nrhs", "batch")
 

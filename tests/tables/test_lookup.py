@@ -9,11 +9,11 @@ import torch
 
 from linalg_dispatch import tables
 from linalg_dispatch.core.op import OPS
-from linalg_dispatch.core.problem import Problem
+from linalg_dispatch.core.problem import TORCH, Problem
 from linalg_dispatch.cuda.devices import UNKNOWN_GPU, gpu_named
 from linalg_dispatch.dispatch import cache
 from linalg_dispatch.errors import DispatchWarning
-from linalg_dispatch.tables import folders, reading
+from linalg_dispatch.tables import folders, measurements, reading
 from linalg_dispatch.tables.schema import LOOPED, OURS
 
 H100 = gpu_named("H100")
@@ -60,6 +60,34 @@ def test_every_key_of_a_problem_tells_cached_answers_apart(roots, write_table):
     kinds = [{"nrhs": 1}, {"nrhs": 1, "adjoint": True}, {"nrhs": 1, "shared": True}, {"nrhs": 2}]
     assert [first(op="lu_solve", **kind) for kind in kinds] == ["custom", "magma", "cupy", "triangular"]
     assert [first(op="qr", mode=mode) for mode in ("reduced", "r")] == ["custom", "cupy"]
+
+
+def test_a_measured_table_looks_a_shared_matrix_up_as_one_with_all_the_columns(roots, write_table):
+    rules = (
+        "{shared: true, batch: 7, use: cusolver_batched}",
+        "{shared: false, nrhs: ..16, batch: 1, use: [cupy, magma]}",
+        "{shared: false, nrhs: ..64, batch: 1, use: triangular}",
+        "{shared: false, nrhs: ..64, batch: ..4, use: cublas_batched}",
+    )
+    write_table(roots["user"] / OWN, *rules, op="lu_solve", provenance="{gpu: H100}")
+    picks = [first(batch, op="lu_solve", nrhs=4, shared=True) for batch in (4, 5, 7, 16, 17, 64, 65)]
+    assert picks == ["magma", "triangular", "cusolver_batched", "triangular", *["cublas_batched"] * 2, "custom"]
+
+
+@pytest.mark.parametrize(("op", "provenance"), [("lu_solve", "{}"), ("matmul", "{gpu: H100}")])
+def test_a_persons_table_and_a_product_keep_to_what_the_rule_says(roots, write_table, op, provenance):
+    write_table(roots["user"] / OWN, "{shared: false, use: torch}", op=op, provenance=provenance)
+    assert [first(op=op, nrhs=4, shared=shared) for shared in (False, True)] == ["torch", "custom"]
+
+
+def test_the_nearest_measurement_of_a_shared_matrix_has_as_many_columns():
+    def solve(batch, nrhs, shared=False):
+        return Problem("lu_solve", batch, 512, 512, "complex64", nrhs, shared=shared)
+
+    found = [measurements.Measurement(p, TORCH, measurements.TIMED, 1) for p in (solve(128, 1), solve(1, 64))]
+    (nearest,) = measurements.nearest(found, solve(138, 1, shared=True))
+    assert nearest.problem == solve(1, 64)
+    assert not measurements.is_far(solve(138, 1, shared=True), nearest.problem)
 
 
 def test_the_default_uses_our_kernels_only_where_they_are_safely_ahead():
