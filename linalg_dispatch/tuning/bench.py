@@ -11,7 +11,7 @@ import torch
 
 from ..backends.base import Target
 from ..core.op import OPS
-from ..core.problem import BACKENDS, Candidate, Problem
+from ..core.problem import BACKENDS, ONE_LAUNCH, Candidate, Problem
 from ..core.request import layout_of
 from ..cuda import background, cache, compile_mode, devices
 from ..dispatch import planning
@@ -95,7 +95,7 @@ class Bench:
             request = record.request([layout_of(operand) for operand in operands], record.options_of(problem))
             assert not isinstance(request, str)
             plan = planning.make_plan(request, self.device, candidate, "")
-            if candidate.variant in ("blocked", "tree", ""):
+            if candidate.variant not in ONE_LAUNCH:
                 plan(tuple(operands), None)
             return True
         return False

@@ -1,7 +1,8 @@
-"""Cover a surface with few boxes, each with a ranking. The first box that holds a cell decides it.
+"""Cover a surface with few boxes, each with a ranking.
 
-The box that saves most goes on top, again and again, until none is worth a rule. So a table ends with its general
-rules and begins with their exceptions. Then each box is reshaped given all the others, or dropped.
+The box that saves most is added, again and again, until none is worth a rule or there are too many. Then each box is
+reshaped given all the others, and those that would be missed least are dropped. Later rounds trade weak boxes for
+better ones.
 """
 
 from __future__ import annotations
@@ -9,115 +10,116 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import torch
-from torch import Tensor
 
-from .scoring import Ranked, Scorer
+from .scoring import Scorer
+from .stacking import TURNS, N, Patch, Stack
 
-_NEVER = -1e9  # the gain of a forbidden cell
-_WIDER = 1e-6  # for each cell: where it makes no difference, a rule does without the condition
-_ROUNDS = 2
-
-
-class Patch(NamedTuple):
-    box: tuple[slice, ...]
-    ranked: Ranked
+_OPEN_END = 0.1  # of a rule's worth: where it makes little difference, a range has no end
+_WIDER = 1e-6  # for each step along an axis: where it makes none, the range goes on
+_ROUNDS = 4
+_SPARE = 10  # boxes that a round may try beyond the limit
+_SPREAD_SEEDS = 4
 
 
-def cover(scorer: Scorer) -> list[Patch]:
-    patches: list[Patch] = []
-    for _ in range(_ROUNDS):
-        patches = _revised(scorer, _extended(scorer, patches))
-    return patches
+def cover(scorer: Scorer, most: int) -> list[Patch]:
+    """Among the boxes that end at the same order, one round adds its own on top and the next beneath."""
+    turns = itertools.count(TURNS // 2, -1), itertools.count(TURNS // 2 + 1)
+    best = Stack(scorer)
+    for side in itertools.islice(itertools.cycle(turns), _ROUNDS):
+        stack = Stack(scorer, best.patches)
+        _extend(stack, side, most + _SPARE)
+        _revise(stack)
+        while (excess := len(stack.patches) - most) > 0:
+            for _ in range(math.ceil(excess / 2)):
+                stack.remove(min(stack.patches, key=stack.worth))
+            _revise(stack)
+        best = min(stack, best, key=lambda each: float(each.cost.sum()) + len(each.patches))
+    return best.trimmed()
 
 
-def _extended(scorer: Scorer, patches: list[Patch]) -> list[Patch]:
-    cost = _costs(scorer, patches)[0]
-    everywhere = torch.ones_like(scorer.covered)
-    while True:
-        found = [_reshaped(scorer, seed, cost, everywhere, rounds=1) for seed in _seeds(scorer, cost)]
+def _extend(stack: Stack, turns: Iterator[int], most: int) -> None:
+    while len(stack.patches) < most:
+        found = [_reshaped(stack, seed, rounds=1) for seed in _seeds(stack, next(turns))]
         if not found:
-            return patches
-        gain, patch = _reshaped(scorer, max(found, key=lambda pair: pair[0])[1], cost, everywhere)
+            return
+        gain, patch = _reshaped(stack, max(found, key=lambda pair: pair[0])[1])
         if gain <= 1:
-            return patches
-        patches = [patch, *patches]
-        cost = _overlaid(scorer, cost, patch)
+            return
+        stack.add(patch)
 
 
-def _seeds(scorer: Scorer, cost: Tensor) -> Iterator[Patch]:
-    """For each candidate, the dearest cell in which it should have won."""
-    winners = scorer.winners
-    for candidate in winners[cost > 0].unique().tolist():
-        dearest = int((cost * (winners == candidate)).argmax())
-        cell = (dearest // math.prod(cost.shape[axis + 1 :]) % size for axis, size in enumerate(cost.shape))
+def _seeds(stack: Stack, turn: int) -> Iterator[Patch]:
+    """For each candidate, the dearest cell in which it should have won. And a few cells spread evenly over the cost."""
+    scorer, shape = stack.scorer, stack.cost.shape
+    (dear,) = stack.cost.flatten().nonzero().unbind(1)
+    if not len(dear):
+        return
+    costs, winners = stack.cost.flatten()[dear], scorer.winners.flatten()[dear]
+    places = [int((costs * (winners == candidate)).argmax()) for candidate in winners.unique()]
+    running = costs.double().cumsum(0)
+    places += torch.searchsorted(running, running[-1] * (torch.arange(_SPREAD_SEEDS) + 0.5) / _SPREAD_SEEDS).tolist()
+    for flat in dear[places].unique().tolist():
+        cell = (flat // math.prod(shape[axis + 1 :]) % size for axis, size in enumerate(shape))
         box = tuple(slice(at, at + 1) for at in cell)
-        yield Patch(box, scorer.rank(box, scorer.covered[box]))
+        yield Patch(box, scorer.rank(box, scorer.covered[box]), turn)
 
 
-def _revised(scorer: Scorer, patches: list[Patch]) -> list[Patch]:
-    kept = []
-    undecided = torch.ones_like(scorer.covered)
-    for patch, below in zip(patches, _costs(scorer, patches)[1:], strict=True):
-        gain, patch = _reshaped(scorer, patch, below, undecided)
+def _revise(stack: Stack) -> None:
+    for patch in stack.patches[::-1]:
+        stack.remove(patch)
+        gain, reshaped = _reshaped(stack, patch)
         if gain > 1:
-            kept.append(patch)
-            undecided[patch.box] = False
-    return kept
+            stack.add(reshaped)
 
 
-def _costs(scorer: Scorer, patches: list[Patch]) -> list[Tensor]:
-    """The cost of each cell under the patches from the first on, from the second on, and so on to none."""
-    stacked = itertools.accumulate(
-        reversed(patches), lambda cost, p: _overlaid(scorer, cost, p), initial=scorer.cost(())
-    )
-    return list(stacked)[::-1]
-
-
-def _overlaid(scorer: Scorer, cost: Tensor, patch: Patch) -> Tensor:
-    cost = cost.clone()
-    cost[patch.box] = scorer.cost(patch.ranked)[patch.box]
-    return cost
-
-
-def _reshaped(scorer: Scorer, patch: Patch, below: Tensor, undecided: Tensor, rounds: int = 3) -> tuple[float, Patch]:
-    """Fit the box to the ranking and the ranking to the box in turn. Returns what the patch then saves over `below`."""
+def _reshaped(stack: Stack, patch: Patch, rounds: int = 3) -> tuple[float, Patch]:
+    """Fit the box to the ranking and the ranking to the box in turn. Returns what adding the patch would save."""
     best = (-math.inf, patch)
-    for turn in range(rounds):
-        box, ranked = best[1]
-        if turn:
-            ranked = scorer.rank(box, undecided[box])
-        gains = ((below - scorer.cost(ranked)) * undecided).double().masked_fill(scorer.forbidden(ranked), _NEVER)
-        box = _climbed(gains + _WIDER, box)
-        if (gain := float(gains[box].sum())) < best[0]:
+    for again in range(rounds):
+        if again:
+            if (ranked := stack.scorer.rank(patch.box, stack.decided_by(patch))) == patch.ranked:
+                break
+            patch = patch._replace(ranked=ranked)
+        patch = _climbed(stack, patch)
+        if (gain := float(stack.saved_by(patch).sum())) < best[0] - _OPEN_END:
             break
-        best = (gain, Patch(box, ranked))
+        best = (gain, patch)
     return best
 
 
-def _climbed(gains: Tensor, start: tuple[slice, ...]) -> tuple[slice, ...]:
-    """Move the ends along one axis at a time, until no move raises the sum in the box."""
-    box = list(start)
-    axes = [axis for axis in reversed(range(gains.dim())) if gains.shape[axis] > 1]
-    for _ in range(10):
-        before = box.copy()
-        for axis in axes:
-            others = [other for other in range(gains.dim()) if other != axis]
-            box[axis] = _best_run(gains[(*box[:axis], slice(None), *box[axis + 1 :])].sum(others).tolist())
-        if box == before:
+def _climbed(stack: Stack, patch: Patch) -> Patch:
+    """Move the ends of the box along one axis at a time, until no move saves more."""
+    shape = stack.cost.shape
+    axes, settled = [axis for axis in range(-1, -len(shape) - 1, -1) if shape[axis] > 1], 0
+    for axis in axes * 10:
+        span = _best_span(stack, patch, axis)
+        settled = settled + 1 if span == patch.box[axis] else 1
+        patch = patch.along(axis, span)
+        if settled == len(axes):
             break
-    return tuple(box)
+    return patch
 
 
-def _best_run(values: list[float]) -> slice:
-    """The neighbours with the largest sum."""
-    best, run, start, total = -math.inf, slice(0, 1), 0, 0.0
+def _best_span(stack: Stack, patch: Patch, axis: int) -> slice:
+    count = stack.cost.shape[axis]
+    slab, others = patch.along(axis, slice(0, count)), [other for other in range(-len(patch.box), 0) if other != axis]
+    bonus = _WIDER - stack.scorer.forbidden(patch.ranked)[slab.box].sum(others).double()
+    bonus[[0, -1]] += _OPEN_END
+    if axis == N:  # where a box ends also says which boxes come before it
+        by_end = enumerate((stack.saved_by_each_end(patch) + bonus).tolist(), 1)
+        runs = [list(_runs(saved[:end]))[-1] for end, saved in by_end]
+    else:
+        runs = list(_runs((stack.saved_by(slab).sum(others) + bonus).tolist()))
+    return max(runs, key=lambda run: run[0])[1]
+
+
+def _runs(values: list[float]) -> Iterator[tuple[float, slice]]:
+    """For each end, the neighbours with the largest sum."""
+    start, total = 0, 0.0
     for at, value in enumerate(values):
         if total < 0:
             start, total = at, 0.0
         total += value
-        if total > best:
-            best, run = total, slice(start, at + 1)
-    return run
+        yield total, slice(start, at + 1)

@@ -10,7 +10,7 @@ from collections import defaultdict
 import torch
 from torch import Tensor
 
-from ..core.problem import TORCH, Candidate, Problem
+from ..core.problem import ONE_LAUNCH, TORCH, Candidate, Problem
 from ..tables.measurements import FAILED, TIMED, Measurement
 from ..tables.schema import LOOPED, UNBOUNDED, Range
 from .cells import BATCHES, Cell
@@ -18,6 +18,8 @@ from .forms import fills_gpu
 
 _LEAST_MARGIN, _MOST_MARGIN = 0.03, 0.25
 _SLOW_US = 2000
+_TIE = 1.08  # times the best wall time: the host's own pace varies as much
+_DEVICE_POWER = 0.2  # among those that tie, half the time on the device counts as 13% less
 
 
 def curves_of(found: list[Measurement], candidates: list[Candidate]) -> dict[Problem, Tensor]:
@@ -33,15 +35,22 @@ def curves_of(found: list[Measurement], candidates: list[Candidate]) -> dict[Pro
 
 
 def ranking_times(point: list[Measurement]) -> dict[Candidate, float]:
-    """One problem's wall times, corrected so that noise picks no winner."""
+    """One problem's wall times, corrected so that noise picks no winner, and the device's time breaks a tie."""
     times = {m.candidate: math.inf if m.status == FAILED else m.wall_us for m in point}
     timed = [m for m in point if m.status == TIMED]
 
-    # Variants of a backend share their host code. Where it is the bottleneck they tie, and device time decides.
-    waiting = [m for m in timed if m.candidate.variant and 0 < m.device_us < 0.8 * m.host_us]
-    for m in waiting:
-        tie = min(other.wall_us for other in waiting if other.candidate.backend == m.candidate.backend)
-        times[m.candidate] = tie + 0.01 * m.device_us
+    # No call is quicker than its work on the device. A device time that says so was taken with cold caches.
+    on_device = {m.candidate: min(m.device_us or math.inf, m.wall_us) for m in timed}
+
+    # Single kernels share their host code. So of those that the host bounds, the quickest was the least disturbed.
+    alike = [m.candidate for m in timed if m.candidate.variant in ONE_LAUNCH]
+    least = min((times[c] for c in alike), default=0.0)
+    times |= {c: max(least, on_device[c]) for c in alike}
+
+    # Among those that tie, time on the device decides, since nothing else counts inside a graph.
+    best = min((times[c] for c in on_device), default=0.0)
+    tied = {c: us for c, us in on_device.items() if times[c] <= _TIE * best}
+    times |= {c: times[c] * (us / max(tied.values())) ** _DEVICE_POWER for c, us in tied.items()}
 
     # torch keeps its place unless it loses by more than the noise.
     rival = min((m for m in timed if m.candidate != TORCH), key=lambda m: m.wall_us, default=None)
@@ -63,7 +72,7 @@ def _loops_reach(problem: Problem, timed_to: dict[Problem, dict[Candidate, int]]
 
 def _along_batch(line: list[Measurement], candidates: list[Candidate], loops_reach: dict[Candidate, int]) -> Tensor:
     curves: dict[Candidate, dict[int, float]] = defaultdict(dict)
-    for batch, point in itertools.groupby(line, lambda m: m.problem.batch):
+    for batch, point in itertools.groupby(_undisturbed(line), lambda m: m.problem.batch):
         for candidate, us in ranking_times(list(point)).items():
             curves[candidate][batch] = us
 
@@ -80,6 +89,18 @@ def _along_batch(line: list[Measurement], candidates: list[Candidate], loops_rea
 
     times = torch.tensor([[time(candidate, cell) for candidate in candidates] for cell in BATCHES])
     return times[:, None].expand(-1, 2, -1)
+
+
+def _undisturbed(line: list[Measurement]) -> list[Measurement]:
+    """One kernel takes no longer on a smaller batch, so a timing that says so was disturbed. `line` ascends."""
+    mended, larger = [], dict[Candidate, Measurement]()
+    for m in reversed(line):
+        if m.status == TIMED and m.candidate.variant in ONE_LAUNCH:
+            bound = larger.get(m.candidate, m)
+            m = m._replace(wall_us=min(m.wall_us, bound.wall_us), device_us=min(m.device_us, bound.device_us))
+            larger[m.candidate] = m
+        mended.append(m)
+    return mended[::-1]
 
 
 def _interpolate(curve: dict[int, float], batch: float) -> float:

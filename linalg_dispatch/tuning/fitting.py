@@ -1,7 +1,8 @@
 """Fit a short list of rules to one op's measurements. It needs no GPU.
 
 curves.py spreads each line of measurements over the batches, and surface.py fills the cells between the lines.
-scoring.py says what a ranking would cost in each cell, and covering.py picks the boxes of cells that become rules.
+pricing.py and scoring.py say what a ranking would cost in each cell, and covering.py picks the boxes of cells that
+become rules. They are few, and go from small matrices to large ones: see stacking.py.
 
 Here our kernel is fast on small matrices, and on large ones wins only on a batch:
 
@@ -35,10 +36,13 @@ from ..core.problem import TORCH, Candidate, Problem
 from ..tables.measurements import FAILED, TIMED, Measurement
 from ..tables.schema import LOOPED, Range, Rule, choices_of
 from .cells import Cell
-from .covering import Patch, cover
+from .covering import cover
 from .curves import ranking_times
-from .scoring import Scorer
+from .scoring import Ranked, Scorer
+from .stacking import Box
 from .surface import Surface, build_surface
+
+MOST_RULES = 40  # for the grid: a person can still read as many
 
 
 def fit(found: list[Measurement]) -> tuple[Rule, ...]:
@@ -47,21 +51,22 @@ def fit(found: list[Measurement]) -> tuple[Rule, ...]:
     if on_grid := [m for m in found if not m.traced]:
         surface = build_surface(on_grid)
         scorer = Scorer(surface)
-        rules += [_rule(surface, Patch(box, scorer.with_understudy(box, ranked))) for box, ranked in cover(scorer)]
+        for box, ranked, _ in cover(scorer, MOST_RULES):
+            rules.append(_rule(surface, box, scorer.with_understudy(box, ranked)))
     return tuple(rules)
 
 
-def _rule(surface: Surface, patch: Patch) -> Rule:
+def _rule(surface: Surface, box: Box, ranked: Ranked) -> Rule:
     conditions: dict[str, Any] = {}
     choices = choices_of(surface.op)
-    for (key, values), span in zip(surface.axes.items(), patch.box, strict=True):
+    for (key, values), span in zip(surface.axes.items(), box, strict=True):
         chosen = values[span]
         first, last = chosen[0], chosen[-1]
         if isinstance(first, Cell) and isinstance(last, Cell):
             conditions[key] = Range(first.span.low, last.span.high)
         elif chosen != choices[key]:
             conditions[key] = chosen
-    return Rule(tuple(surface.candidates[c] for c in patch.ranked), **conditions)
+    return Rule(tuple(surface.candidates[c] for c in ranked), **conditions)
 
 
 def _traced_rules(found: list[Measurement]) -> list[Rule]:

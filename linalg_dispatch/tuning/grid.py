@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ..core.op import OPS, Op
 from ..core.problem import ITEMSIZE, SMALL_SIDE, Problem
 from ..measure.work import bytes_moved, effort
-from ..tables.schema import UNBOUNDED, Range
+from ..tables.schema import UNBOUNDED, Range, shares_as_columns
 from .forms import (
     FEW_COLUMNS,
     factors_or_solves,
@@ -106,7 +106,12 @@ def _most_columns(op: Op, usual: Problem) -> list[Problem]:
 
 
 def _shared(op: Op, usual: Problem) -> list[Problem]:
-    return [usual._replace(nrhs=4, shared=True)] if op.broadcasts and not op.rectangular and usual.n <= 1024 else []
+    return [usual._replace(nrhs=4, shared=True)] if shares_as_columns(op) else []
+
+
+def _columns_of_a_batch(op: Op, usual: Problem) -> list[Problem]:
+    """A shared matrix is looked up as one with all the columns."""
+    return [usual._replace(nrhs=4096)] if shares_as_columns(op) else []
 
 
 def _options(op: Op, usual: Problem) -> Iterable[Problem]:
@@ -232,6 +237,8 @@ _FULL = {
     ],
     "the other dtypes, large and rectangular": [
         _Part(_F64 + _COMPLEX, (256, 1024, 2048, 4096), (_one_column, _few_columns)),
+        _Part(_COMPLEX, COARSE[3:], (_shared,)),
+        _Part(_F64 + _COMPLEX, (1024, 2048), (_columns_of_a_batch,), _FEW_MATRICES),
         _Part(_F64 + _COMPLEX, GIANT[:1], (_more_columns,), _FEW_MATRICES),
         _Part(_COMPLEX, (4, 32, 256), (_tall,)),
         _Part(_F64 + _COMPLEX, (4, 32), (_tall_with_options,)),

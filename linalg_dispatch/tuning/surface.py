@@ -2,6 +2,9 @@
 
 Times have an axis for each choice that the op's rules can make, such as dtype, and then the axes (n, rows, nrhs,
 batch, case, candidate). A sheet is the part for one set of choices. interpolation.py says what the values mean.
+
+A table serves a shared matrix by its rules for one matrix with all the columns. So an op that can share has a third
+case, in the cells of one matrix: the same call, without the candidates that a shared matrix is not given to.
 """
 
 from __future__ import annotations
@@ -18,14 +21,16 @@ from torch import Tensor
 from ..core.op import OPS, Op
 from ..core.problem import TORCH, Candidate, Problem
 from ..tables.measurements import Measurement
-from ..tables.schema import OURS, choices_of
+from ..tables.schema import LOOPED, OURS, RANGE_KEYS, choices_of, shares_as_columns
 from . import cells
 from .curves import curves_of
-from .forms import FEW_COLUMNS, multiplies, usual_problem, usual_rows
+from .forms import FEW_COLUMNS, is_usual, multiplies, usual_problem, usual_rows
 from .interpolation import as_a_power, between, blend, cautiously, in_proportion, is_known, or_else
 
 _OFF_THE_GRID = 1.05  # torch's head start: a cell is judged at one problem, and stands for many
 _WIDEST_GAP, _WIDEST_GAP_OF_SHORT_SIDES = 4, 8
+
+SHARED = 2  # the place of that case
 
 Shapes = dict[tuple[int, int], Tensor]  # (rows, n) -> times with the axes (nrhs, batch, case, candidate)
 
@@ -36,29 +41,49 @@ class Surface(NamedTuple):
     axes: dict[str, tuple[object, ...]]  # by the key of a rule: choices, or cells
     times: Tensor
     guessed: Tensor  # cells of rectangular matrices that lie between measured square ones, and near no other
+    measured: Tensor  # like the times, but at the very sizes of a measured problem in the cell, if it holds one
+    usual: Tensor  # cells in which that problem is the usual call
 
 
 def build_surface(found: list[Measurement]) -> Surface:
     """`found` holds one op's measurements. An option that was not measured borrows from the usual call."""
     op = OPS[found[0].problem.op]
     sheets = _Sheets(op, found)
-    choices = choices_of(op) | ({"shared": (False,)} if op.rectangular and op.broadcasts else {})
+    choices = choices_of(op) | ({"shared": (False,)} if op.broadcasts else {})
     parts = []
     for values in itertools.product(*choices.values()):
         chosen: dict[str, Any] = dict(zip(choices, values, strict=True))
         usual = usual_problem(op, chosen["dtype"], 1)
-        own, stand_in = (
-            sheets.of(usual._replace(**chosen)),
-            sheets.of(usual._replace(shared=chosen.get("shared", False))),
-        )
-        parts.append(or_else(own, stand_in))
+        parts.append(or_else(sheets.of(usual._replace(**chosen)), sheets.of(usual)))
     times = torch.stack(parts).unflatten(0, [len(values) for values in choices.values()])
     known = is_known(times)[..., 0, 0]
     if op.rectangular:
         _guess_from_squares(times)
+    guessed, axes = is_known(times)[..., 0, 0] & ~known, {**choices, **sheets.axes}
+    if shares_as_columns(op):
+        times = torch.cat([times, torch.full_like(times[..., :1, :], math.nan)], -2)
+    measured, usual_cells = torch.full_like(times, math.nan), torch.zeros_like(guessed)
+    for problem in sorted({m.problem for m in found}):
+        if cell := _cell_of(problem.as_one_matrix() if problem.shared else problem, axes):
+            cases = slice(SHARED, None) if problem.shared else slice(SHARED)
+            measured[cell][cases] = sheets.curves[problem.at_batch(0)][cells.place_of(cells.BATCHES, problem.batch), 0]
+            usual_cells[cell] |= is_usual(problem)
+    if shares_as_columns(op):
+        serving = [c for c, each in enumerate(sheets.candidates) if each != TORCH and each.backend not in LOOPED]
+        failed = measured[..., 0, SHARED, serving].isinf()
+        times[..., 0, SHARED, serving] = times[..., 0, 0, serving].masked_fill(failed, math.inf)
     if TORCH in sheets.candidates:
         times[..., sheets.candidates.index(TORCH)] /= _OFF_THE_GRID
-    return Surface(op, sheets.candidates, {**choices, **sheets.axes}, times, is_known(times)[..., 0, 0] & ~known)
+    return Surface(op, sheets.candidates, axes, times, guessed, measured, usual_cells)
+
+
+def _cell_of(problem: Problem, axes: dict[str, tuple[Any, ...]]) -> tuple[int, ...] | None:
+    """None for a problem beyond the lattice."""
+    cell = tuple(
+        cells.place_of(values, getattr(problem, key)) if key in RANGE_KEYS else values.index(getattr(problem, key))
+        for key, values in axes.items()
+    )
+    return cell if all(at < len(values) for at, values in zip(cell, axes.values(), strict=True)) else None
 
 
 def _guess_from_squares(times: Tensor) -> None:
@@ -74,9 +99,9 @@ def _guess_from_squares(times: Tensor) -> None:
 class _Sheets:
     def __init__(self, op: Op, found: list[Measurement]) -> None:
         self.candidates = sorted({m.candidate for m in found})
-        self._op, self._curves = op, curves_of(found, self.candidates)
+        self._op, self.curves = op, curves_of(found, self.candidates)
         self._cautiously = cautiously(torch.tensor([candidate.backend in OURS for candidate in self.candidates]))
-        n, rows, nrhs = (max(getattr(p, key) for p in self._curves) for key in ("n", "rows", "nrhs"))
+        n, rows, nrhs = (max(getattr(p, key) for p in self.curves) for key in ("n", "rows", "nrhs"))
         columns = cells.COLUMNS_OF_RECTANGLES if op.rectangular else cells.up_to(cells.COLUMNS, nrhs)
         columns = cells.COLUMNS_OF_PRODUCTS if multiplies(op) else columns
         self.axes = {
@@ -91,12 +116,12 @@ class _Sheets:
     def _sheet(self, kind: Problem) -> Tensor:
         """For the problems that differ from `kind` in their sizes alone."""
         by_columns: dict[tuple[int, int], dict[float, Tensor]] = defaultdict(dict)
-        for p, curve in self._curves.items():
+        for p, curve in self.curves.items():
             if p._replace(n=kind.n, rows=kind.rows, nrhs=kind.nrhs) == kind:
                 by_columns[p.rows, p.n][p.nrhs or 1] = curve
         for (rows, n), knots in by_columns.items():
-            # A few columns add little to the factoring of a large matrix, and to a shared one are as a larger batch.
-            if kind.shared or (self._op.rectangular and min(rows, n) >= 8 * FEW_COLUMNS):
+            # A few columns add little to the factoring of a large matrix.
+            if self._op.rectangular and min(rows, n) >= 8 * FEW_COLUMNS:
                 knots.setdefault(FEW_COLUMNS, knots[min(knots)])
         shapes = {shape: between(knots, self.axes["nrhs"], in_proportion) for shape, knots in by_columns.items()}
         usual: dict[float, Tensor] = {n: t for (rows, n), t in shapes.items() if rows == usual_rows(self._op, n)}

@@ -2,12 +2,15 @@
 
 import math
 import random
+from pathlib import Path
 
 import torch
 
 from linalg_dispatch.core.problem import ITEMSIZE, Candidate
 from linalg_dispatch.measure.timing import Timing
+from linalg_dispatch.tables.matching import Boxes, Source
 from linalg_dispatch.tables.measurements import TIMED, Measurement
+from linalg_dispatch.tables.schema import Table
 
 
 def host_and_device_us(problem, name):
@@ -53,7 +56,10 @@ def problems_of(lines):
 
 
 def ranking(rules, problem):
-    return next((r.use for r in rules if r.holds_at_some_batch(problem) and r.batch.holds(problem.batch)), ())
+    """What a sweep's table with these rules answers."""
+    source = Source(Table(problem.op, {"gpu": "Made up"}, rules), Path(), "name")
+    found = Boxes(source, problem).first(problem.n, problem.rows, problem.nrhs or 1, problem.batch)
+    return found.candidates if found else ()
 
 
 class FakeTimer:

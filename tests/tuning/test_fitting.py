@@ -19,7 +19,7 @@ from tests.tuning import model
 
 TORCH, LOOPED, CUBLAS = Candidate("torch"), Candidate("cusolver_looped"), Candidate("cublas_batched")
 COMPOSITE = Candidate("composite")
-PACKED, BLOCKED = Candidate("custom", "packed"), Candidate("custom", "blocked")
+PACKED, SPREAD, BLOCKED = (Candidate("custom", variant) for variant in ("packed", "spread", "blocked"))
 
 
 def lines_of(op, dtypes=("float32",), **filters):
@@ -54,7 +54,7 @@ def test_a_short_table_chooses_well_off_the_grid_despite_noise(op, tmp_path):
     store.refit(tmp_path)
     rules = read_table(tmp_path / f"{op}.yaml").rules
     drawn = model.problems_of(draws.draw_lines(1500, filters, 0))
-    drawn = [p for p in drawn if p.rows == p.n and p.nrhs <= (16 if p.shared else max(p.n, 16))]
+    drawn = [p for p in drawn if p.rows == p.n and p.nrhs <= max(p.n, 16)]
     assert len(drawn) >= 300
     losses = [model.times(p)[pick(rules, p)] / min(model.times(p).values()) for p in drawn]
     assert len(rules) <= 40
@@ -65,7 +65,7 @@ def test_a_short_table_chooses_well_off_the_grid_despite_noise(op, tmp_path):
 @pytest.mark.parametrize("seed", range(12))
 def test_any_measurements_give_a_table_that_loads_and_serves_them(seed, tmp_path):
     rng = random.Random(seed)
-    lines = lines_of(rng.choice(("inv", "qr", "solve")))
+    lines = [line for line in lines_of(rng.choice(("inv", "qr", "solve"))) if not line.problem.shared]
     found = model.measure(rng.sample(lines, rng.randint(1, 8)), noise=rng.choice((0.1, 1)), seed=seed)
     found = [m._replace(status=FAILED) if m.candidate != TORCH and rng.random() < 0.03 else m for m in found]
     measurements.write(measurements.path_for(tmp_path, found[0].problem.op), {}, found)
@@ -75,6 +75,83 @@ def test_any_measurements_give_a_table_that_loads_and_serves_them(seed, tmp_path
         ranking = model.ranking(rules, m.problem)
         assert set(ranking) & set(model.times(m.problem))
         assert m.status != FAILED or m.candidate not in ranking
+
+
+@pytest.mark.parametrize("most", [3, 40])
+def test_a_patchwork_of_winners_gets_few_rules_in_order_of_size(most, monkeypatch):
+    monkeypatch.setattr(fitting, "MOST_RULES", most)
+    rng, problems = random.Random(0), model.problems_of(lines_of("inv", ("float32", "float64")))
+    found = [Measurement(p, c, TIMED, rng.choice((10, 50))) for p in problems for c in (BLOCKED, CUBLAS, TORCH)]
+    ends = [rule.n.high for rule in fit(found)]
+    assert len(ends) == most
+    assert ends == sorted(ends)
+
+
+def test_noise_between_equals_earns_no_rule():
+    rng, quiet = random.Random(0), flat({PACKED: 100, SPREAD: 100, TORCH: 300})
+    noisy = [m._replace(wall_us=m.wall_us * rng.uniform(0.98, 1.02)) for m in quiet]
+    assert len(fit(noisy)) == len(fit(quiet))
+
+
+def test_one_disturbed_timing_of_a_kernel_earns_no_rule():
+    found = flat({PACKED: 10, SPREAD: 14, TORCH: 300})
+    found = [m._replace(wall_us=60) if (m.problem, m.candidate) == (inv(8, 32), PACKED) else m for m in found]
+    assert {rule.use[0] for rule in fit(found)} == {PACKED}
+
+
+def test_a_grave_loss_is_mended_where_calls_are_rare():
+    def times(p):
+        return {TORCH: 100, BLOCKED: 40 if (p.rows, p.n) == (4, 2048) else 200}
+
+    problems = model.problems_of(lines_of("qr"))
+    rules = fit([Measurement(p, c, TIMED, us) for p in problems for c, us in times(p).items()])
+    assert all(model.ranking(rules, p)[0] == min(times(p), key=times(p).get) for p in problems)
+
+
+@pytest.mark.parametrize(
+    ("times", "winner"),
+    [
+        ({PACKED: (11, 9), SPREAD: (11.5, 3)}, SPREAD),
+        ({PACKED: (11, 9), SPREAD: (55, 3)}, SPREAD),  # the host code is the same, so it was disturbed
+        ({CUBLAS: (100, 95), BLOCKED: (105, 30)}, BLOCKED),
+        ({CUBLAS: (100, 95), BLOCKED: (115, 10)}, CUBLAS),
+        ({PACKED: (11, 7), BLOCKED: (90, 2)}, PACKED),  # its launches keep the host busy
+        ({PACKED: (100, 100), SPREAD: (106, 106)}, PACKED),
+    ],
+)
+def test_less_time_on_the_device_breaks_a_tie_and_nothing_else(times, winner):
+    def measured(problem, traced):
+        return [Measurement(problem, c, TIMED, wall, wall, device, 0, traced) for c, (wall, device) in times.items()]
+
+    on_grid = [m for p in model.problems_of(lines_of("inv")) for m in measured(p, False)]
+    assert {rule.use[0] for rule in fit(on_grid) + fit(measured(inv(5, 7), True))} == {winner}
+
+
+def test_every_shared_matrix_of_the_grid_is_served_without_a_rule_of_its_own():
+    lines = lines_of("solve_triangular", ("float32", "complex64"))
+    rules = fit(model.measure(lines))
+    shared = [p for p in model.problems_of(lines) if p.shared]
+    assert {p.dtype for p in shared} == {"float32", "complex64"}
+    assert all(set(model.ranking(rules, p)) & set(model.times(p)) for p in shared)
+    assert {rule.shared for rule in rules} == {(False,)}
+
+
+def test_where_torch_wins_one_matrix_a_shared_one_gets_the_best_of_the_rest():
+    def times(p):
+        return {TORCH: 10, BLOCKED: 20 if p.n <= 128 else 90, CUBLAS: 90 if p.n <= 128 else 20}
+
+    problems = [p for p in model.problems_of(lines_of("lu_solve")) if not p.shared]
+    rules = fit([Measurement(p, c, TIMED, us) for p in problems for c, us in times(p).items()])
+    rankings = (model.ranking(rules, Problem("lu_solve", 9, n, n, "float32", 5, shared=True)) for n in (30, 700))
+    assert [ranking[:2] for ranking in rankings] == [(TORCH, BLOCKED), (TORCH, CUBLAS)]
+
+
+def test_a_candidate_that_failed_on_a_shared_matrix_is_not_ranked_for_it():
+    problems = model.problems_of(lines_of("lu_solve"))
+    failing = [p for p in problems if p.shared and p.n == 128]
+    found = [Measurement(p, c, TIMED, us) for p in problems for c, us in ((BLOCKED, 10), (CUBLAS, 50))]
+    rules = fit([m._replace(status=FAILED) if m.problem in failing and m.candidate == BLOCKED else m for m in found])
+    assert {model.ranking(rules, p) for p in failing} == {(CUBLAS,)}
 
 
 def test_a_kernel_is_ranked_up_to_its_limit_between_grid_sizes():
