@@ -2,16 +2,21 @@
 
 import collections
 import functools
+import itertools
+import statistics
 from pathlib import Path
 
 import pytest
 
+from linalg_dispatch import tables
 from linalg_dispatch.core.op import OPS
-from linalg_dispatch.core.problem import TORCH
+from linalg_dispatch.core.problem import ITEMSIZE, TORCH
 from linalg_dispatch.cuda.devices import gpu_named
 from linalg_dispatch.tables import measurements
 from linalg_dispatch.tables.measurements import PREDICTED, STOCK, TIMED
-from linalg_dispatch.tuning.verdicts import order_for
+from linalg_dispatch.tables.reading import read_table
+from linalg_dispatch.tables.schema import shares_as_columns
+from linalg_dispatch.tuning.verdicts import judge, order_for, tables_first
 from tests.records import TESTS
 
 SHIPPED = Path(__file__).parents[2] / "tuning_tables"
@@ -42,6 +47,35 @@ def shapes_where_the_default_is_behind_torch(gpu, op):
         theirs = fastest(m for c, m in point.items() if c in (TORCH, STOCK))
         if pick and theirs and pick.wall_us > 1.25 * theirs.wall_us:
             yield problem
+
+
+@pytest.mark.parametrize("folder", [*ALIKE.values(), "default"])
+def test_no_table_has_over_40_rules(folder):
+    counts = {path.stem: len(read_table(path).rules) for path in (SHIPPED / folder).glob("*.yaml")}
+    assert 0 < max(counts.values()) <= 40, counts
+
+
+@pytest.mark.parametrize("folder", ALIKE.values())
+def test_fitted_tables_go_from_small_matrices_to_large(folder):
+    for path in (SHIPPED / folder).glob("*.yaml"):
+        ends = [rule.n.high for rule in read_table(path).rules]
+        assert ends == sorted(ends), path.name
+
+
+@pytest.mark.parametrize("gpu", ALIKE)
+def test_the_tables_lose_little_by_their_own_measurements(gpu):
+    timings = [m for op in MEASURED_OPS for point in points_of(gpu, op).values() for m in point.values()]
+    losses = [verdict.loss for verdict in judge(gpu_named(gpu), timings, SHIPPED / ALIKE[gpu])]
+    assert statistics.geometric_mean(losses) <= 1.03
+
+
+@pytest.mark.parametrize("gpu", ALIKE)
+@pytest.mark.parametrize("op", [op for op in OPS if shares_as_columns(OPS[op])])
+def test_measured_rules_rank_a_shared_matrix_in_every_dtype_at_any_batch(gpu, op):
+    with tables_first(SHIPPED / ALIKE[gpu]):
+        for dtype, n, nrhs, batch in itertools.product(ITEMSIZE, (3, 90, 535, 1000), (1, 45, 3000), (2, 138, 10**5)):
+            problem = OPS[op].problem(batch, n, n, dtype, nrhs, shared=True)
+            assert tables.lookup(gpu_named(gpu), problem).source.match != "default", str(problem)
 
 
 @pytest.mark.parametrize("op", MEASURED_OPS)

@@ -11,14 +11,17 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: complex128, n: 49..64, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], n: 209..704, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: complex128, n: 353..2048, batch: 2, use: [cusolver_looped, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 1..2048, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
-- {dtype: float32, n: 1..8192, batch: 1, use: [torch, custom:blocked]}
+- {dtype: complex64, n: 1..160, batch: 257.., use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [complex64, complex128], n: 49..160, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {n: 1..208, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
 - {dtype: [float64, complex64], n: 1..1024, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: complex128, n: 129..2048, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 2817..8192, batch: 1..2, use: [cusolver_looped, custom:blocked, torch]}
-- {dtype: float32, n: 209..4096, batch: 1..8, use: [custom:blocked, cusolver_looped, torch]}
-- {n: 209..2048, batch: 1..32, use: [custom:blocked, torch]}
+- {dtype: complex128, n: 353..1024, batch: 2, use: [cusolver_looped, custom:blocked, cupy, torch]}
+- {dtype: [float64, complex64, complex128], n: 209..1024, batch: 1, use: [torch, cusolver_looped]}
 - {n: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: complex64, n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
+- {n: 1025..2048, batch: 1, use: [torch, cusolver_looped]}
+- {n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
+- {dtype: float32, n: 2049..4096, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 2049..4096, batch: 1..8, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: float32, n: 4097..8192, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 4097..8192, batch: 1..2, use: [cusolver_looped, custom:blocked, cusolver_batched, torch]}

@@ -11,11 +11,12 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: float32, n: 1..1024, batch: 129.., use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched]}
-- {dtype: complex128, n: 129..1024, batch: 1..16, use: [custom:blocked, cublas_batched, triangular]}
-- {n: 257..2048, batch: 1..4, use: [custom:blocked, cublas_batched, cusolver_looped]}
-- {dtype: float32, n: 161..8192, batch: 1, use: [custom:blocked, custom:spread, custom:packed]}
-- {dtype: [float32, float64], n: 257..2048, batch: 1..32, use: [custom:blocked, cublas_batched, triangular]}
-- {dtype: float32, n: 161..4096, batch: 1..4, use: [custom:blocked, custom:packed, custom:spread]}
+- {dtype: [float32, float64], n: 161..512, batch: 1..8, use: [custom:blocked, custom:packed, custom:spread]}
+- {dtype: float32, n: 1..512, batch: 257.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular]}
 - {n: 1..512, use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched]}
-- {dtype: [float32, float64, complex64], n: 1..1024, use: [custom:blocked, cublas_batched, triangular]}
+- {n: 513..1024, batch: 1..16, use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
+- {dtype: [float32, float64], n: 1025..2048, batch: 1..32, use: [custom:blocked, cublas_batched, triangular]}
+- {n: 1025..2048, batch: 1..4, use: [custom:blocked, cublas_batched, cusolver_looped]}
+- {dtype: float32, n: 2049..4096, batch: 1..4, use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: float32, n: 4097..8192, batch: 1, use: [custom:blocked, cusolver_looped, triangular]}

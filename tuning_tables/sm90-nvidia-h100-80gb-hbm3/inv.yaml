@@ -11,14 +11,16 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: float64, n: 49..1024, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched, torch]}
+- {n: 1..4, use: [custom:spread, custom:packed, torch]}
+- {dtype: float64, n: 5..16, use: [custom:spread, custom:packed, cublas_batched, torch]}
+- {n: 33..48, batch: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: float32, n: 5..96, batch: 1..256, use: [custom:spread, custom:packed, torch]}
+- {dtype: complex128, n: 5..208, batch: 1..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [complex64, complex128], n: 5..208, batch: 1, use: [custom:packed, custom:spread, torch]}
+- {n: 5..512, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, torch]}
+- {n: 513..1024, batch: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float32, float64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
 - {dtype: complex128, n: 1025..2048, batch: 2..4, use: [cusolver_looped, triangular]}
-- {dtype: [complex64, complex128], n: 1..208, batch: 1, use: [custom:spread, custom:packed, torch]}
-- {n: 33..64, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float64, n: 1..16, use: [custom:spread, custom:packed, torch]}
-- {n: 257..1024, batch: 1..16, use: [custom:blocked, torch]}
-- {dtype: float32, n: 257..8192, batch: 1, use: [custom:blocked, torch]}
-- {dtype: float32, n: 257..2816, batch: 1..4, use: [custom:blocked, triangular, cusolver_looped]}
-- {n: 257..2048, batch: 1..4, use: [custom:blocked, torch, triangular]}
-- {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular, torch]}
-- {dtype: [float32, float64], n: 1..1024, use: [custom:blocked, triangular, cublas_batched]}
+- {n: 1025..2048, batch: 1..4, use: [custom:blocked, torch, triangular]}
+- {dtype: float32, n: 2049..2816, batch: 1..4, use: [custom:blocked, torch]}
+- {dtype: float32, n: 2817..8192, batch: 1, use: [custom:blocked, torch]}

@@ -11,71 +11,43 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {shared: false, n: 1..96, nrhs: 3..1024, batch: 513.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 1..352, nrhs: 33..256, batch: 33..64, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 1..352, nrhs: 4097..16384, batch: 1, use: [custom:packed, custom:spread, custom:streamed, custom:blocked, torch]}
-- {dtype: float64, shared: false, n: 161..2048, nrhs: 257..1024, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..256, nrhs: 1025..4096, batch: 2..4, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 1..160, nrhs: 257..1024, batch: 9..32, use: [custom:packed, custom:spread, custom:streamed, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 2817..4096, nrhs: 5..64, batch: 1..32, use: [custom:blocked, custom:streamed, torch]}
-- {dtype: [float64, complex64], shared: false, n: 2049..4096, nrhs: 2..64, batch: 5..16, use: [custom:blocked, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 513..2048, nrhs: 129..1024, batch: 17.., use: [custom:blocked, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 1025..2048, nrhs: 5..128, batch: 1..4, use: [custom:streamed, custom:blocked, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 1025..4096, nrhs: 5..8, batch: 2..8, use: [custom:streamed, cusolver_looped, torch]}
-- {dtype: complex128, shared: false, n: 353..704, nrhs: 1..1024, batch: 3.., use: [custom:blocked, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 4097..5632, nrhs: 1..2, batch: 2..4, use: [cusolver_looped, torch]}
-- {dtype: float64, shared: false, n: 513..704, nrhs: 1..2048, batch: 2..4, use: [custom:blocked, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 257..1024, nrhs: 1..8, batch: 2.., use: [custom:blocked, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 129..1024, nrhs: 257..1024, batch: 9.., use: [custom:blocked, triangular, torch]}
-- {dtype: float32, shared: false, n: 97..352, nrhs: 9..128, batch: 65..128, use: [custom:packed, custom:spread, custom:streamed, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 49..2048, nrhs: 1..128, batch: 5..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: complex64, shared: false, n: 1025..2048, nrhs: 1..64, batch: 2..16, use: [custom:streamed, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, shared: false, n: 65..1024, nrhs: 1..4096, batch: 1, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 65..352, nrhs: 9..128, batch: 1..32, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 257..2048, nrhs: 1..8, batch: 3.., use: [custom:blocked, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 97..128, nrhs: 2..4, batch: 33.., use: [custom:blocked, custom:packed, custom:spread, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 257..2048, nrhs: 1..64, batch: 9..32, use: [custom:blocked, custom:streamed, torch]}
-- {dtype: [float64, complex64], shared: false, n: 257..2048, nrhs: 1..64, batch: 9.., use: [custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 3..4096, batch: 1..4, use: [custom:blocked, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 5633..8192, nrhs: 1..16384, batch: 1, use: [custom:blocked, torch, triangular]}
-- {shared: false, n: 1..208, nrhs: 9..256, batch: 17..32, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
-- {dtype: [float64, complex64], shared: false, n: 1..352, nrhs: 513..1024, batch: 3..8, use: [custom:packed, custom:spread, custom:streamed, custom:blocked, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 705..1024, nrhs: 513..1024, batch: 1, use: [torch, triangular]}
-- {shared: false, n: 1409..4096, nrhs: 1, batch: 2..8, use: [cusolver_looped, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 129..512, nrhs: 257..1024, batch: 5..16, use: [custom:packed, custom:spread, custom:streamed, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 129..704, nrhs: 1..64, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: complex128, shared: false, n: 1..704, nrhs: 129..512, batch: 3..16, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
-- {shared: false, n: 705..1024, nrhs: 513..2048, use: [custom:blocked, torch, triangular]}
-- {dtype: complex128, shared: false, n: 1409..4096, nrhs: 1..256, batch: 1, use: [torch, custom:streamed]}
-- {shared: false, n: 1409..4096, nrhs: 65..256, batch: 2..4, use: [custom:blocked, custom:streamed, cusolver_looped, torch]}
-- {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..2, batch: 1..4, use: [torch, cusolver_looped]}
-- {dtype: float32, shared: false, n: 49..1024, nrhs: 1..256, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 13..1024, nrhs: 9..1024, batch: 1..2, use: [custom:streamed, custom:spread, custom:packed, torch, triangular]}
-- {dtype: [float32, float64], shared: true, n: 33..512, nrhs: 1..16, batch: 1..1024, use: [custom:streamed, custom:packed, custom:spread]}
-- {dtype: complex128, shared: false, n: 2049..4096, nrhs: 1..8, batch: 1..8, use: [cusolver_looped, custom:streamed, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1025..4096, nrhs: 1..2, batch: 1..2, use: [custom:blocked, torch, triangular]}
-- {dtype: float32, shared: false, n: 1409..8192, nrhs: 1..4096, batch: 1, use: [custom:blocked, torch, triangular]}
-- {dtype: [float32, float64], shared: false, n: 1409..2048, nrhs: 65..4096, use: [custom:blocked, torch]}
-- {shared: false, n: 49..128, nrhs: 1..2, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 1025..4096, nrhs: 9..4096, batch: 1..4, use: [custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 705..2048, nrhs: 129..2048, use: [custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 65..1024, nrhs: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: float32, shared: false, n: 257..1024, nrhs: 1..131072, batch: 1, use: [custom:blocked, custom:streamed, triangular, torch]}
-- {dtype: [float32, float64], shared: true, n: 1..1024, nrhs: 1..16, batch: 2049.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, triangular]}
-- {dtype: [float32, float64], shared: true, n: 1..256, nrhs: 1..16, batch: 3.., use: [custom:packed, custom:spread, custom:streamed, custom:blocked, cublas_batched]}
-- {dtype: [float32, float64], n: 129..1024, nrhs: 1..16, batch: 513.., use: [custom:blocked, custom:packed, custom:spread, torch]}
-- {shared: false, n: 33..352, nrhs: 65..512, batch: 1..16, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..256, nrhs: 4097..131072, batch: 1..4, use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 33..1024, nrhs: 1..2048, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 33..4096, nrhs: 65..256, batch: 1..4, use: [custom:streamed, custom:blocked, torch]}
-- {dtype: complex128, shared: false, n: 1409..4096, nrhs: 1..64, batch: 1..8, use: [custom:blocked, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 17..2048, nrhs: 1..64, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float64, complex64], shared: false, n: 49..4096, nrhs: 1..64, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch, triangular]}
-- {dtype: float32, shared: false, n: 5..8192, nrhs: 1..64, batch: 1..8, use: [custom:spread, custom:packed, custom:blocked, custom:streamed, torch, triangular]}
-- {dtype: float32, shared: false, n: 49..4096, nrhs: 1..64, batch: 1..32, use: [custom:streamed, custom:blocked, torch, triangular]}
-- {dtype: [float32, float64], shared: false, n: 65..256, nrhs: 1..131072, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..128, nrhs: 1..131072, batch: 1..8, use: [custom:packed, custom:spread, custom:streamed, torch]}
 - {dtype: [float32, float64], shared: false, n: 1..32, nrhs: 1..131072, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: true, n: 1..1024, nrhs: 1..16, use: [custom:streamed, custom:packed, custom:spread]}
-- {shared: false, n: 1..1024, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..2048, nrhs: 1..1024, use: [custom:blocked, torch, custom:streamed]}
+- {dtype: [float32, float64], shared: false, n: 33..128, nrhs: 513..131072, batch: 3..8, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {dtype: [float32, float64], shared: false, n: 33..208, nrhs: 9..256, batch: 33..128, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
+- {shared: false, n: 49..256, nrhs: 1..128, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..4096, batch: 1..4, use: [custom:packed, custom:spread, custom:streamed, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 97..256, nrhs: 1..8, use: [custom:streamed, custom:blocked, custom:packed, torch]}
+- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..131072, batch: 1..4, use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
+- {dtype: float32, shared: false, n: 33..704, nrhs: 9..256, batch: 1..64, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [float32, float64], shared: false, n: 33..704, nrhs: 257..2048, batch: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {shared: false, n: 49..704, nrhs: 1, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 1..1024, nrhs: 513..1024, batch: 5.., use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 33..1024, nrhs: 1..4096, batch: 1, use: [custom:streamed, custom:blocked, torch]}
+- {shared: false, n: 1..1024, nrhs: 1..8, batch: 3.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
+- {dtype: float32, shared: false, n: 257..1024, nrhs: 1..131072, batch: 1, use: [custom:blocked, triangular, torch]}
+- {shared: false, n: 353..1024, nrhs: 65..1024, batch: 3.., use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {shared: false, n: 17..1024, nrhs: 17..1024, batch: 1..8, use: [custom:streamed, custom:packed, custom:spread, torch, triangular]}
+- {shared: false, n: 1..1024, nrhs: 1..1024, batch: 17.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 705..1024, nrhs: 65..2048, use: [custom:blocked, triangular, torch]}
+- {shared: false, n: 1..1024, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, magma, torch]}
+- {shared: false, n: 1025..1408, nrhs: 1..64, batch: 5..16, use: [custom:streamed, custom:blocked, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 1025..2048, nrhs: 5..256, batch: 1..4, use: [custom:streamed, custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 1025..2048, nrhs: 3..64, use: [custom:blocked, custom:streamed, torch]}
+- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 3..4096, batch: 1..4, use: [custom:blocked, triangular, cusolver_looped, torch]}
+- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 3..2048, use: [custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 1025..2048, nrhs: 1..64, batch: 5.., use: [custom:streamed, cublas_batched, torch]}
+- {shared: false, n: 1025..2048, nrhs: 1..64, batch: 3..32, use: [custom:blocked, custom:streamed, cublas_batched, torch]}
+- {dtype: [float32, float64], shared: false, n: 1409..2048, nrhs: 3..4096, use: [custom:blocked, triangular, torch]}
+- {dtype: complex128, shared: false, n: 1025..4096, nrhs: 1..256, batch: 1, use: [torch, custom:blocked, triangular]}
+- {shared: false, n: 2817..4096, nrhs: 1, batch: 2..8, use: [cusolver_looped, torch]}
+- {shared: false, n: 2049..4096, nrhs: 5..64, batch: 1..8, use: [custom:blocked, custom:streamed, torch, triangular]}
+- {dtype: float32, shared: false, n: 1025..4096, nrhs: 1..64, batch: 2..32, use: [custom:blocked, custom:streamed, cublas_batched, torch]}
+- {shared: false, n: 2049..4096, nrhs: 5..256, batch: 1..4, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: complex128, shared: false, n: 1025..4096, nrhs: 1..8, batch: 1..8, use: [cusolver_looped, custom:streamed, torch, triangular]}
+- {dtype: float32, shared: false, n: 2049..4096, nrhs: 5..4096, batch: 1..4, use: [custom:blocked, triangular, torch]}
+- {shared: false, n: 1409..4096, nrhs: 1..256, batch: 1, use: [custom:blocked, torch, triangular]}
+- {dtype: [float32, float64, complex64], shared: false, n: 1025..4096, nrhs: 1..64, batch: 1..16, use: [custom:blocked, custom:streamed, cublas_batched, torch, triangular]}
+- {dtype: float32, shared: false, n: 4097..8192, nrhs: 3..4096, batch: 1, use: [custom:blocked, torch, custom:streamed, triangular]}
+- {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..2, batch: 1..4, use: [torch, triangular]}
+- {dtype: float32, shared: false, n: 5633..8192, nrhs: 1..16384, batch: 1, use: [custom:blocked, triangular, torch]}
+- {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..64, batch: 1..8, use: [custom:blocked, custom:streamed, torch, triangular]}

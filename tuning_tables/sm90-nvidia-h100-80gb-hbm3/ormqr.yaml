@@ -11,57 +11,43 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-31"
 rules:
-- {dtype: float32, n: 33..128, rows: 33..1408, nrhs: 1..16, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 161..512, rows: 33..2048, nrhs: 1..16, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float64, n: 65..160, rows: 17..8192, nrhs: 1, batch: 17..32, use: [custom:spread, custom:packed, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, n: 257..16384, rows: 4097..8192, nrhs: 1..16, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 1025..8192, rows: 2817..4096, nrhs: 1..16, batch: 1..4, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 1..2048, rows: 1..128, nrhs: 1, batch: 3.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, n: 1025..5632, rows: 2049..4096, nrhs: 1..16, batch: 1..4, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 161..16384, rows: 209..256, nrhs: 1..16, batch: 1..32, use: [custom:blocked, torch]}
-- {dtype: float32, n: 161..2048, rows: 209..1024, nrhs: 1..16, batch: 2.., use: [custom:blocked, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 513..2048, rows: 65..704, nrhs: 1, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 2049..16384, rows: 33..256, nrhs: 1, batch: 2..32, use: [custom:blocked, torch]}
-- {dtype: float64, n: 1..96, rows: 1..128, nrhs: 17..1024, batch: 1, use: [custom:spread, custom:packed, torch]}
-- {n: 1..256, rows: 97..128, nrhs: 17..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, n: 161..16384, rows: 65..256, nrhs: 1, batch: 1..32, use: [custom:blocked, torch]}
-- {dtype: float32, n: 1..16384, rows: 1..32, nrhs: 1, batch: 3.., use: [custom:blocked, torch]}
-- {dtype: float32, n: 161..2048, rows: 209..704, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float32, float64], n: 209..256, rows: 129..16384, nrhs: 1..16, batch: 1..32, use: [custom:blocked, torch, cusolver_looped]}
-- {dtype: float32, n: 65..256, rows: 2049..16384, nrhs: 1..16, batch: 2..32, use: [custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], n: 129..512, rows: 161..256, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], n: 129..352, rows: 129..256, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], n: 161..1024, rows: 353..512, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], n: 161..704, rows: 257..512, nrhs: 1..16, use: [custom:blocked, torch]}
-- {n: 1025..4096, rows: 1409..2048, nrhs: 1..16, batch: 1..16, use: [custom:blocked, torch, cusolver_looped]}
-- {n: 1025..2816, rows: 1025..2048, nrhs: 1..16, batch: 1..16, use: [custom:blocked, torch, cusolver_looped]}
-- {n: 49..208, rows: 65..128, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 65..160, rows: 17..1024, nrhs: 1, batch: 3..32, use: [custom:spread, custom:packed, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, n: 1..128, rows: 49..1408, nrhs: 1..4, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 1..16384, rows: 9..32, nrhs: 1, batch: 2.., use: [custom:packed, custom:spread, torch, custom:blocked]}
-- {dtype: float64, n: 1..64, rows: 2049..131072, nrhs: 1, batch: 1..16, use: [torch, cusolver_looped]}
-- {dtype: [float32, float64], n: 1..16, rows: 16385..1048576, nrhs: 1, batch: 1..8, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 1..4, rows: 16385..1048576, nrhs: 1, batch: 1..32, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 2817..4096, rows: 129..8192, nrhs: 1..16, batch: 1..4, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}
-- {dtype: float32, n: 1409..16384, rows: 1..256, nrhs: 1, batch: 1..32, use: [custom:spread, custom:packed, torch, custom:blocked]}
-- {dtype: float32, n: 17..8192, rows: 1..16384, nrhs: 1..16, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
-- {dtype: float32, n: 9..64, rows: 49..131072, nrhs: 1..16, batch: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {n: 97..128, rows: 1..256, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 161..1024, rows: 209..16384, nrhs: 1..16, batch: 1..8, use: [custom:blocked, torch]}
-- {n: 161..256, rows: 129..512, nrhs: 1..16, use: [custom:blocked, custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 2049..4096, rows: 1025..5632, nrhs: 1..16, batch: 1..4, use: [torch, cusolver_looped]}
-- {dtype: [complex64, complex128], n: 129..256, rows: 9..352, nrhs: 1..16, batch: 2.., use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {n: 13..2048, rows: 17..2048, nrhs: 1..16, batch: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], n: 353..512, rows: 129..1024, nrhs: 1..16, use: [custom:blocked, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], n: 257..512, rows: 129..704, nrhs: 1..16, use: [custom:blocked, custom:spread, custom:packed, torch]}
-- {n: 1409..2048, rows: 17..4096, nrhs: 1..16, batch: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float32, float64], n: 9..256, rows: 17..16384, nrhs: 1, batch: 1..32, use: [custom:packed, custom:spread, custom:blocked, torch, cusolver_looped]}
-- {dtype: [float32, float64], n: 1..64, rows: 49..16384, nrhs: 1, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float64, complex64], n: 9..512, rows: 13..512, nrhs: 1..16, batch: 2.., use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 1..16, rows: 1..131072, nrhs: 1, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, n: 1..64, rows: 1..16384, nrhs: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {n: 1025..2048, rows: 1..2816, nrhs: 1..16, batch: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, n: 1..16, rows: 1..131072, nrhs: 1..16, use: [torch]}
+- {dtype: [float32, float64], n: 1..16, rows: 16385..1048576, nrhs: 1, batch: 1..8, use: [torch, cusolver_looped]}
+- {dtype: float64, n: 1..16, rows: 1..131072, nrhs: 1, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: float32, n: 1..16, rows: 1..131072, nrhs: 1..16, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: float64, n: 17..64, rows: 2049..131072, nrhs: 1, batch: 1..16, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 17..64, rows: 1..16384, nrhs: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: float32, n: 17..64, rows: 1..131072, nrhs: 1..16, batch: 1..16, use: [torch]}
+- {dtype: [float32, float64], n: 17..64, rows: 1..16384, nrhs: 1, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {n: 65..128, rows: 1..208, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 1..1024, rows: 1..2048, nrhs: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {n: 1..128, rows: 1..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {n: 97..128, rows: 1..256, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {n: 1..128, rows: 1..128, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {n: 129..208, rows: 65..128, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {n: 209..256, rows: 97..128, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], n: 129..256, rows: 97..352, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: float32, n: 65..256, rows: 2049..16384, nrhs: 1..16, batch: 2..32, use: [custom:blocked, torch]}
+- {dtype: [float32, float64], n: 209..256, rows: 209..16384, nrhs: 1..16, batch: 1..32, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: [float64, complex64, complex128], n: 161..256, rows: 97..512, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float32, float64], n: 65..256, rows: 513..16384, nrhs: 1, batch: 1..32, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}
+- {dtype: [float64, complex64, complex128], n: 257..512, rows: 161..256, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float64, complex64], n: 257..512, rows: 129..704, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float64, complex64], n: 353..512, rows: 129..1024, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float64, complex64], n: 129..704, rows: 257..512, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: float32, n: 129..1024, rows: 1..32, nrhs: 1, batch: 1..8, use: [custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64], n: 705..1024, rows: 353..512, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: float32, n: 257..1024, rows: 209..16384, nrhs: 1..16, batch: 2..8, use: [custom:blocked, torch]}
+- {n: 1..1024, rows: 1..2048, nrhs: 1..16, batch: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: float32, n: 65..1024, rows: 1..2048, nrhs: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {n: 1025..2048, rows: 1..48, nrhs: 1, batch: 1..4, use: [custom:spread, custom:packed, torch]}
+- {dtype: float32, n: 1025..2048, rows: 209..1024, nrhs: 1..16, use: [custom:blocked, torch]}
+- {n: 1025..2048, rows: 209..2816, nrhs: 1..16, batch: 1..16, use: [custom:blocked, torch, cusolver_looped]}
+- {n: 1409..2048, rows: 209..4096, nrhs: 1..16, batch: 1..16, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: float32, n: 1025..2048, rows: 1..1024, nrhs: 1, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {n: 2049..2816, rows: 1025..2048, nrhs: 1..16, batch: 1..16, use: [custom:blocked, torch, cusolver_looped]}
+- {n: 2817..4096, rows: 1409..2048, nrhs: 1..16, batch: 1..16, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: float32, n: 2817..4096, rows: 1025..8192, nrhs: 1..16, batch: 1..4, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 2049..4096, rows: 1025..5632, nrhs: 1..16, batch: 1..4, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 65..8192, rows: 705..16384, nrhs: 1..16, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 2049..16384, rows: 33..256, nrhs: 1, batch: 1..32, use: [custom:blocked, torch]}
+- {dtype: float32, n: 2049..16384, rows: 1..256, nrhs: 1, batch: 1..2, use: [torch, custom:blocked]}
+- {dtype: float32, n: 2049..16384, rows: 1..32, nrhs: 1, use: [custom:blocked, torch]}

@@ -12,24 +12,24 @@ provenance:
   date: "2026-12-29"
   note: "Fitted to the measurements of svd."
 rules:
-- {dtype: [float32, float64, complex64], n: 1..8, rows: 1..128, batch: 1..512, use: [custom:packed, custom:spread, composite, torch]}
-- {dtype: float32, n: 49..2048, rows: 1..32, batch: 4097.., use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: [float32, float64], n: 97..160, rows: 97..160, batch: 1..8, use: [custom:spread, composite, torch]}
-- {dtype: [float64, complex64], n: 33..96, rows: 9..96, use: [custom:spread, composite, cusolver_batched, torch]}
+- {dtype: [float32, float64, complex64], n: 1..12, rows: 1..128, batch: 1..512, use: [custom:packed, custom:spread, composite, torch]}
+- {n: 17..32, rows: 9..64, use: [custom:spread, composite, cusolver_batched, torch]}
+- {n: 1..32, rows: 1..64, batch: 1..4096, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {n: 1..32, rows: 33..2048, use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {dtype: float32, n: 33..64, rows: 1..24, batch: 8193.., use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {dtype: float32, n: 33..64, rows: 97..2048, use: [composite, custom:spread, cusolver_batched, torch]}
+- {n: 1..64, rows: 1..64, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {dtype: [float64, complex64], n: 33..96, rows: 1..96, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {dtype: float32, n: 33..128, rows: 1..160, batch: 1..1024, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {dtype: complex64, n: 33..128, rows: 1..128, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {n: 33..128, rows: 1..128, batch: 1..8, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {dtype: float64, n: 65..160, rows: 1..160, batch: 1..8, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {dtype: float32, n: 33..160, rows: 65..160, use: [custom:spread, composite, cusolver_batched, torch]}
 - {dtype: float32, n: 161..208, rows: 161..208, batch: 1..8, use: [custom:spread, composite, torch]}
-- {dtype: float32, n: 1..128, rows: 1..96, batch: 1..1024, use: [custom:packed, custom:spread, composite, torch]}
-- {dtype: complex64, n: 33..128, rows: 9..128, use: [custom:spread, composite, cusolver_batched, torch]}
-- {n: 1..16, rows: 33..2048, batch: 4097.., use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: float32, n: 65..2048, rows: 1..32, use: [custom:packed, composite, custom:spread, torch]}
-- {n: 129..512, rows: 129..512, batch: 1, use: [composite, torch]}
-- {n: 9..256, rows: 129..256, batch: 1..4, use: [composite, custom:spread, cusolver_batched, torch]}
-- {dtype: [float64, complex64, complex128], n: 33..128, rows: 1..128, batch: 1..8, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
-- {dtype: [float32, float64], n: 129..1024, rows: 209..1024, batch: 1, use: [composite, torch]}
-- {dtype: float64, n: 1..4, rows: 17..2048, batch: 32769.., use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {dtype: float32, n: 65..256, rows: 9..2048, batch: 1..4, use: [composite, custom:spread, cusolver_batched, torch]}
+- {n: 33..256, rows: 129..256, batch: 1..4, use: [composite, custom:spread, cusolver_batched, torch]}
+- {n: 33..512, rows: 33..512, batch: 1, use: [custom:spread, composite, cusolver_batched, torch]}
 - {dtype: [float32, float64, complex64], n: 129..512, rows: 209..512, batch: 1..4, use: [composite, torch]}
-- {dtype: float32, n: 1..1024, rows: 209..1024, batch: 2..4, use: [composite, custom:packed, custom:spread, torch]}
-- {dtype: float32, n: 1..256, rows: 1..2048, batch: 1..4, use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: float32, n: 65..160, rows: 1..160, use: [custom:spread, cusolver_batched, composite, torch]}
-- {dtype: float32, n: 1..64, rows: 65..2048, use: [custom:packed, composite, custom:spread, torch]}
-- {n: 1..64, rows: 1..64, use: [custom:packed, custom:spread, composite, torch]}
-- {n: 1..32, rows: 1..2048, use: [custom:packed, composite, custom:spread, torch]}
+- {dtype: [float32, float64], n: 33..1024, rows: 33..1024, batch: 1, use: [custom:spread, composite, cusolver_batched, torch]}
+- {dtype: float32, n: 257..1024, rows: 209..1024, batch: 1..4, use: [composite, torch]}
+- {dtype: float32, n: 65..2048, rows: 1..32, use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}

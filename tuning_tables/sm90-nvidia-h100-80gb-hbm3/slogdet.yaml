@@ -11,12 +11,12 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: complex128, n: 129..2048, batch: 2..32, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, n: 257..8192, batch: 2, use: [custom:blocked, cusolver_looped, cublas_batched]}
-- {n: 33..64, batch: 1..64, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: float64, n: 49..64, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {n: 1..64, batch: 1..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: complex64, n: 1..64, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 257..8192, batch: 1..2, use: [custom:blocked, torch]}
-- {dtype: float32, n: 257..4096, batch: 1..4, use: [custom:blocked, cusolver_looped, cublas_batched]}
-- {n: 257..2048, batch: 1..4, use: [custom:blocked, torch, cusolver_looped]}
-- {dtype: float32, n: 257..2048, batch: 1..32, use: [custom:blocked, cublas_batched]}
 - {n: 1..1024, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, torch]}
+- {dtype: float32, n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
+- {dtype: complex128, n: 1025..2048, batch: 2..32, use: [custom:blocked, cusolver_looped]}
+- {n: 1025..2048, batch: 1..4, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: float32, n: 2049..4096, batch: 1..4, use: [custom:blocked, torch]}
+- {dtype: float32, n: 4097..8192, batch: 1..2, use: [custom:blocked, cusolver_looped]}

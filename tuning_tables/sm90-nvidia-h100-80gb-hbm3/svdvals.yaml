@@ -11,38 +11,31 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: float32, n: 129..256, rows: 9..128, batch: 1..4, use: [composite, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], n: 1..128, rows: 1..16, batch: 1..1024, use: [custom:packed, custom:spread, composite, torch]}
-- {dtype: float32, n: 1..2048, rows: 1..4, batch: 65537.., use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: float32, n: 25..2048, rows: 1..12, batch: 8193.., use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: complex64, n: 1..4, rows: 1..2048, batch: 131073.., use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: [float64, complex64, complex128], n: 97..512, rows: 65..160, batch: 1..4, use: [custom:spread, composite, cusolver_batched, torch]}
-- {dtype: float32, n: 209..256, rows: 209..2048, batch: 1..4, use: [custom:spread, composite, torch]}
-- {dtype: complex128, n: 65..96, rows: 1..128, batch: 2..8, use: [custom:packed, custom:spread, torch]}
-- {dtype: complex128, n: 49..96, rows: 1..96, batch: 1, use: [custom:packed, custom:spread, torch]}
-- {dtype: float32, n: 1..4, rows: 1..2048, batch: 131073.., use: [custom:packed, composite, torch]}
-- {dtype: [float64, complex64], n: 9..128, rows: 9..32, batch: 1..131072, use: [custom:spread, composite, torch]}
-- {dtype: float32, n: 33..2048, rows: 9..24, batch: 4097.., use: [composite, custom:spread, torch]}
-- {dtype: float32, n: 65..2048, rows: 1..32, use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: complex128, n: 1..4, rows: 17..2048, batch: 1025.., use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: complex128, n: 17..96, rows: 9..64, use: [custom:spread, composite, torch]}
-- {dtype: float64, n: 17..160, rows: 9..64, use: [custom:spread, composite, cusolver_batched, torch]}
-- {dtype: [float64, complex64, complex128], n: 9..32, rows: 65..2048, use: [composite, custom:spread, torch]}
-- {dtype: float32, n: 17..64, rows: 65..2048, use: [composite, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], n: 1..128, rows: 1..64, batch: 1..2048, use: [custom:packed, custom:spread, composite, torch]}
-- {n: 209..512, rows: 209..512, batch: 1..4, use: [custom:spread, composite, torch]}
-- {dtype: [float32, float64, complex64], n: 129..208, rows: 161..208, batch: 1..4, use: [custom:spread, composite, torch]}
-- {dtype: [float32, float64], n: 49..160, rows: 9..160, use: [custom:spread, composite, cusolver_batched, torch]}
-- {dtype: float32, n: 1..256, rows: 97..2048, batch: 1..4, use: [custom:packed, composite, custom:spread, torch]}
+- {dtype: float32, n: 1..4, rows: 1..2048, batch: 131073.., use: [custom:packed, composite, custom:spread, torch]}
+- {dtype: [float32, float64, complex64], n: 1..4, rows: 9..2048, batch: 65537.., use: [custom:packed, composite, custom:spread, torch]}
+- {dtype: float32, n: 1..8, rows: 1..160, batch: 1..512, use: [custom:packed, custom:spread, composite, torch]}
+- {n: 1..8, rows: 17..2048, batch: 8193.., use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {dtype: [float64, complex64, complex128], n: 1..12, rows: 33..2048, batch: 1025.., use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {dtype: [float64, complex64, complex128], n: 17..32, rows: 9..64, use: [custom:spread, composite, cusolver_batched, torch]}
+- {n: 1..32, rows: 1..64, batch: 1..4096, use: [custom:packed, custom:spread, composite, torch]}
+- {n: 1..32, rows: 33..2048, use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {n: 33..64, rows: 97..256, batch: 1..4, use: [composite, custom:spread, torch]}
+- {dtype: float32, n: 33..64, rows: 65..2048, use: [composite, custom:spread, cusolver_batched, torch]}
+- {dtype: float32, n: 9..96, rows: 1..8, batch: 32769.., use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {dtype: float32, n: 33..96, rows: 1..32, batch: 4097.., use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {n: 1..96, rows: 1..96, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {n: 33..128, rows: 65..128, batch: 1..8, use: [custom:spread, composite, cusolver_batched, torch]}
+- {dtype: [float64, complex64], n: 33..128, rows: 1..128, use: [custom:packed, custom:spread, cusolver_batched, composite, torch]}
+- {dtype: float64, n: 33..160, rows: 1..160, use: [custom:packed, custom:spread, composite, cusolver_batched, torch]}
+- {dtype: float32, n: 161..208, rows: 1..160, batch: 1..4, use: [custom:packed, composite, custom:spread, torch]}
+- {n: 161..208, rows: 1..208, batch: 1..4, use: [custom:packed, custom:spread, composite, cusolver_batched, cusolver_looped, torch]}
+- {dtype: float32, n: 65..208, rows: 161..2048, batch: 1..4, use: [composite, custom:spread, torch]}
+- {n: 65..208, rows: 161..256, batch: 1..4, use: [composite, custom:spread, torch]}
+- {dtype: float32, n: 65..208, rows: 97..208, use: [custom:spread, composite, torch]}
+- {dtype: float32, n: 97..256, rows: 1..208, batch: 1..4, use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}
+- {dtype: float32, n: 209..256, rows: 1..2048, batch: 1..4, use: [custom:spread, composite, torch]}
+- {n: 33..512, rows: 65..512, batch: 1..4, use: [custom:spread, composite, cusolver_batched, torch]}
 - {dtype: [float32, float64], n: 257..1024, rows: 257..1024, batch: 1, use: [composite, torch]}
-- {dtype: [float32, float64, complex64], n: 1..4, rows: 13..2048, batch: 32769.., use: [custom:packed, composite, custom:spread, torch]}
-- {n: 65..128, rows: 97..128, batch: 1..8, use: [custom:spread, composite, torch]}
-- {dtype: float32, n: 1..2048, rows: 257..2048, batch: 1, use: [composite, torch]}
-- {n: 1..12, rows: 25..2048, batch: 4097.., use: [custom:packed, composite, custom:spread, torch]}
-- {n: 9..208, rows: 97..256, batch: 1..4, use: [composite, custom:spread, torch]}
-- {dtype: float32, n: 33..208, rows: 1..208, use: [custom:packed, custom:spread, composite, torch]}
-- {n: 1..32, rows: 49..2048, batch: 129.., use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: float32, n: 1..1024, rows: 257..1024, batch: 1..4, use: [composite, torch]}
-- {n: 1..96, rows: 1..96, use: [custom:packed, custom:spread, composite, torch]}
-- {dtype: [float32, float64, complex64], n: 17..128, rows: 1..128, use: [custom:packed, custom:spread, cusolver_batched, composite, torch]}
-- {n: 1..32, rows: 1..2048, use: [custom:packed, composite, custom:spread, torch]}
+- {dtype: float32, n: 257..1024, rows: 257..1024, batch: 1..4, use: [composite, torch]}
+- {dtype: float32, n: 257..2048, rows: 257..2048, batch: 1, use: [composite, torch]}
+- {dtype: float32, n: 97..2048, rows: 1..32, use: [custom:packed, composite, custom:spread, cusolver_batched, torch]}

@@ -11,16 +11,14 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: float32, n: 13..1024, batch: 1..1024, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched]}
-- {dtype: [float64, complex64], n: 33..1024, batch: 9.., use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched]}
-- {dtype: [float32, float64], n: 25..48, use: [custom:packed, custom:spread, custom:blocked]}
-- {dtype: [complex64, complex128], n: 33..512, use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched]}
-- {dtype: float32, n: 1..48, use: [custom:spread, custom:packed, cublas_batched]}
-- {dtype: [float32, float64, complex64], n: 1..1024, batch: 2..64, use: [custom:spread, custom:packed, custom:blocked, cublas_batched, triangular]}
-- {dtype: [complex64, complex128], n: 33..1024, batch: 1..16, use: [custom:blocked, cublas_batched, triangular]}
-- {n: 161..2048, batch: 1..4, use: [custom:blocked, cusolver_looped, triangular]}
-- {dtype: float32, n: 1..8192, batch: 1, use: [custom:blocked, triangular, cusolver_looped]}
-- {dtype: float32, n: 1..4096, batch: 1..8, use: [custom:blocked, cublas_batched, triangular]}
-- {dtype: [float32, float64], n: 161..2048, batch: 1..32, use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: [float64, complex64, complex128], n: 1..32, batch: 1..16, use: [custom:spread, custom:packed, cublas_batched]}
+- {dtype: float32, n: 9..32, batch: 513.., use: [custom:spread, custom:packed, cublas_batched]}
+- {dtype: [float64, complex64, complex128], n: 49..512, use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched]}
+- {dtype: [complex64, complex128], n: 1..512, use: [custom:spread, custom:packed, custom:blocked]}
 - {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched]}
-- {dtype: [float32, float64, complex64], n: 1..1024, use: [custom:blocked, triangular, cublas_batched]}
+- {n: 513..1024, batch: 1..16, use: [custom:blocked, triangular, cublas_batched]}
+- {dtype: [float32, float64, complex64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
+- {dtype: [float32, float64], n: 1025..2048, batch: 1..32, use: [custom:blocked, triangular, cublas_batched]}
+- {n: 1025..2048, batch: 1..4, use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: float32, n: 2049..4096, batch: 1..8, use: [custom:blocked, triangular, cublas_batched]}
+- {dtype: float32, n: 4097..8192, batch: 1, use: [custom:blocked, triangular, cusolver_looped]}

@@ -11,18 +11,19 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: [float32, float64, complex64], n: 257..1024, batch: 1..16, use: [custom:blocked, torch]}
-- {dtype: [float32, float64], n: 5..8, batch: 1..64, use: [custom:packed, custom:spread, torch]}
+- {dtype: [float32, float64], n: 1..8, batch: 1..2, use: [custom:packed, custom:spread, torch]}
+- {dtype: [float64, complex64, complex128], n: 1..8, use: [custom:spread, custom:packed, torch]}
+- {dtype: float64, n: 9..16, use: [custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64, complex128], n: 9..16, batch: 1..1024, use: [custom:spread, custom:packed, torch]}
+- {n: 33..48, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], n: 209..352, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [complex64, complex128], n: 17..352, batch: 1, use: [custom:spread, custom:packed, torch, triangular]}
+- {dtype: complex128, n: 353..512, batch: 1, use: [torch, custom:blocked]}
+- {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, torch, triangular]}
+- {n: 513..1024, batch: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float32, float64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
 - {dtype: complex128, n: 1025..2048, batch: 2..4, use: [cusolver_looped, triangular]}
-- {dtype: [complex64, complex128], n: 9..32, batch: 65.., use: [custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], n: 65..128, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], n: 1..48, batch: 1..256, use: [custom:spread, custom:packed, torch]}
-- {n: 257..1024, batch: 2..16, use: [custom:blocked, triangular, cublas_batched]}
-- {dtype: float32, n: 257..2816, batch: 1..4, use: [custom:blocked, triangular, torch]}
-- {dtype: [complex64, complex128], n: 9..48, batch: 513.., use: [custom:packed, custom:spread, custom:blocked]}
-- {dtype: [complex64, complex128], n: 65..1024, batch: 1, use: [custom:packed, custom:spread, torch, triangular]}
-- {dtype: [float64, complex64, complex128], n: 1..16, use: [custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 257..8192, batch: 1..2, use: [custom:blocked, torch, triangular]}
-- {n: 257..2048, batch: 1..4, use: [custom:blocked, torch, triangular]}
-- {dtype: [complex64, complex128], n: 1..512, use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched, torch]}
-- {dtype: [float32, float64], n: 1..1024, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched, torch]}
+- {n: 1025..2048, batch: 1..4, use: [custom:blocked, torch, triangular]}
+- {dtype: float32, n: 2049..2816, batch: 1..4, use: [custom:blocked, triangular, torch]}
+- {dtype: float32, n: 2817..8192, batch: 2, use: [custom:blocked, triangular, cusolver_looped]}
+- {dtype: float32, n: 2817..8192, batch: 1..2, use: [custom:blocked, torch]}

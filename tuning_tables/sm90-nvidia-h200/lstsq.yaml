@@ -11,68 +11,43 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {shared: false, n: 513..2048, rows: 705..1024, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 513..2816, rows: 1025..1408, nrhs: 1..16, batch: 2..4, use: [cusolver_looped, torch]}
-- {dtype: complex128, shared: false, n: 209..256, rows: 129..2048, nrhs: 1..16, batch: 1..128, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: [float32, float64], shared: false, n: 353..2048, rows: 209..1024, nrhs: 1..16, batch: 1..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: [float64, complex64], shared: false, n: 209..256, rows: 129..16384, nrhs: 1..16, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 129..512, rows: 161..256, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 129..352, rows: 129..256, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 33..256, nrhs: 1, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 161..16384, rows: 209..256, nrhs: 1..16, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
-- {dtype: complex128, shared: false, n: 97..160, rows: 97..1408, nrhs: 1, batch: 129.., use: [custom:tree, custom:blocked, cublas_batched, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1..48, rows: 1..160, nrhs: 1..16, batch: 5..512, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
-- {shared: false, n: 209..256, rows: 161..16384, nrhs: 1..16, batch: 1..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, shared: false, n: 4097..16384, rows: 4097..8192, nrhs: 1..16, batch: 1, use: [cusolver_looped, torch]}
-- {shared: false, n: 513..1408, rows: 513..1024, nrhs: 1..16, batch: 2..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 705..4096, rows: 1409..2048, nrhs: 1..16, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: [float32, float64], shared: false, n: 161..2048, rows: 209..256, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 209..256, rows: 129..2048, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 161..1024, rows: 353..512, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 161..704, rows: 257..512, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 353..2048, rows: 209..1024, nrhs: 1..16, batch: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 705..4096, rows: 1409..2048, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: complex128, shared: false, n: 161..256, rows: 705..2048, nrhs: 1, batch: 2..128, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: complex128, shared: false, n: 65..256, rows: 1409..2048, nrhs: 1, batch: 2..128, use: [custom:spread, custom:packed, custom:tree, custom:blocked, cusolver_looped, torch]}
-- {shared: false, n: 65..256, rows: 65..512, nrhs: 1, batch: 65..256, use: [custom:spread, custom:packed, custom:tree, custom:blocked, cublas_batched, torch]}
-- {dtype: float32, shared: false, n: 705..2816, rows: 1025..2048, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {shared: false, n: 705..2816, rows: 1025..1408, nrhs: 1..16, batch: 1..4, use: [torch, cusolver_looped]}
-- {shared: false, n: 1..256, rows: 97..128, nrhs: 2..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 4097..8192, rows: 1025..16384, nrhs: 1..16, batch: 1, use: [cusolver_looped, torch]}
-- {shared: false, n: 1..208, rows: 65..128, nrhs: 17..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {shared: false, n: 97..128, rows: 1..256, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..16384, rows: 1..32, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {shared: false, n: 49..160, rows: 9..1408, nrhs: 1, batch: 257.., use: [custom:packed, custom:spread, custom:tree, custom:blocked, cublas_batched, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 1..32, rows: 2049..131072, nrhs: 1, batch: 1..32, use: [custom:tree, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1..32, rows: 2049..16384, nrhs: 1, use: [custom:tree, torch]}
-- {dtype: [float64, complex64], shared: false, n: 1..256, rows: 2049..16384, nrhs: 1, batch: 1..32, use: [custom:tree, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1..256, rows: 2049..16384, nrhs: 1, batch: 1..4, use: [custom:tree, cusolver_looped, torch]}
-- {dtype: float64, shared: false, n: 1..64, rows: 2049..131072, nrhs: 1, batch: 1..16, use: [custom:tree, torch]}
-- {dtype: float32, shared: false, n: 65..256, rows: 2049..16384, nrhs: 1..16, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 1..64, rows: 16385..131072, nrhs: 1..16, batch: 1..16, use: [custom:tree, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..16, rows: 16385..1048576, nrhs: 1, batch: 1..8, use: [custom:tree, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 1..4, rows: 2049..131072, nrhs: 1, use: [custom:tree, cublas_batched, torch]}
 - {shared: false, n: 1..4, rows: 16385..1048576, nrhs: 1, batch: 1..32, use: [custom:tree, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 161..256, rows: 129..512, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {shared: false, n: 1025..1408, rows: 513..2816, nrhs: 1..16, batch: 2..4, use: [cusolver_looped, torch]}
-- {dtype: [float32, float64], shared: false, n: 17..2048, rows: 1..256, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 209..1024, rows: 705..2048, nrhs: 1..16, batch: 2..16, use: [custom:blocked, custom:tree, cusolver_looped, torch]}
-- {dtype: complex128, shared: false, n: 209..1024, rows: 257..2048, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, shared: false, n: 1409..2048, rows: 209..4096, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, shared: false, n: 1025..2048, rows: 209..2816, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
-- {shared: false, n: 209..1408, rows: 9..2048, nrhs: 1..16, batch: 1..4, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {shared: false, n: 1409..2048, rows: 353..4096, nrhs: 1..16, batch: 1, use: [custom:blocked, custom:tree, torch, cusolver_looped]}
-- {shared: false, n: 1025..1408, rows: 9..2816, nrhs: 1..16, batch: 1..4, use: [torch]}
-- {dtype: float32, shared: false, n: 1..4096, rows: 1..16384, nrhs: 1..16, batch: 1, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
-- {shared: false, n: 129..256, rows: 9..352, nrhs: 1..16, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 353..512, rows: 161..1024, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 1..4, rows: 65..131072, nrhs: 1, batch: 1..65536, use: [custom:spread, custom:packed, custom:tree, torch]}
-- {shared: false, n: 1..256, rows: 9..2048, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {dtype: float64, shared: false, n: 1..64, rows: 1..16384, nrhs: 1, use: [custom:tree, torch]}
-- {dtype: [float32, float64], shared: false, n: 1..16, rows: 1..131072, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, torch]}
-- {dtype: float32, shared: false, n: 1..64, rows: 33..16384, nrhs: 1..16, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 209..2048, rows: 209..2048, nrhs: 1..16, batch: 1..16, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, shared: false, n: 1..16, rows: 1..131072, nrhs: 1..16, batch: 1..65536, use: [custom:packed, custom:spread, custom:tree, torch]}
+- {dtype: [float32, float64], shared: false, n: 5..16, rows: 16385..1048576, nrhs: 1, batch: 1..8, use: [custom:tree, cublas_batched, torch]}
+- {dtype: float64, shared: false, n: 5..16, rows: 2049..131072, nrhs: 1, use: [custom:tree, torch]}
+- {dtype: float32, shared: false, n: 1..16, rows: 16385..131072, nrhs: 1..16, use: [custom:tree, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 5..32, rows: 2049..131072, nrhs: 1, batch: 1..32, use: [custom:tree, torch]}
+- {shared: false, n: 1..32, rows: 1..16384, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {dtype: float64, shared: false, n: 33..64, rows: 2049..16384, nrhs: 1, use: [custom:tree, torch]}
+- {dtype: float64, shared: false, n: 17..64, rows: 2049..131072, nrhs: 1, batch: 1..16, use: [custom:tree, cublas_batched, torch]}
+- {dtype: float32, shared: false, n: 17..64, rows: 16385..131072, nrhs: 1..16, batch: 1..16, use: [custom:tree, cublas_batched, torch]}
+- {dtype: float32, shared: false, n: 1..64, rows: 1409..16384, nrhs: 1..16, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
 - {shared: false, n: 65..128, rows: 1..208, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 209..512, rows: 9..704, nrhs: 1..16, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 1..256, rows: 9..2048, nrhs: 1..16, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
+- {shared: false, n: 97..128, rows: 1..256, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
 - {shared: false, n: 1..128, rows: 1..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {shared: false, n: 49..160, rows: 1..1408, nrhs: 1, batch: 129.., use: [custom:packed, custom:spread, custom:tree, custom:blocked, cublas_batched, torch]}
+- {shared: false, n: 129..208, rows: 65..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 209..256, rows: 161..16384, nrhs: 1..16, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
+- {shared: false, n: 209..256, rows: 97..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, cublas_batched, torch]}
+- {shared: false, n: 33..256, rows: 2049..16384, nrhs: 1, batch: 1..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 209..256, rows: 97..2048, nrhs: 1..16, batch: 129.., use: [custom:tree, custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 65..256, rows: 2049..16384, nrhs: 1..16, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 33..256, rows: 2049..16384, nrhs: 1, batch: 1..32, use: [custom:tree, torch]}
+- {dtype: complex128, shared: false, n: 209..256, rows: 97..2048, nrhs: 1..16, batch: 1..128, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
+- {shared: false, n: 33..256, rows: 1..2048, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 1..256, rows: 1..2048, nrhs: 1..16, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 129..352, rows: 129..256, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 209..512, rows: 161..704, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 1..512, rows: 1..512, nrhs: 1..16, use: [custom:packed, custom:spread, custom:tree, custom:blocked, cublas_batched, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 353..512, rows: 1..1024, nrhs: 1..16, use: [custom:tree, custom:blocked, cublas_batched, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 513..704, rows: 257..512, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 257..1024, rows: 353..2048, nrhs: 1..16, batch: 5..16, use: [custom:blocked, custom:tree, cusolver_looped, torch]}
+- {shared: false, n: 1025..1408, rows: 1025..2816, nrhs: 1..16, batch: 1..4, use: [cusolver_looped, torch]}
+- {shared: false, n: 257..1408, rows: 161..2048, nrhs: 1..16, batch: 1..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
+- {dtype: float32, shared: false, n: 1409..2048, rows: 705..4096, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64], shared: false, n: 513..2048, rows: 1..256, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, cublas_batched, torch]}
+- {shared: false, n: 1409..2048, rows: 1..4096, nrhs: 1..16, batch: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 257..2048, rows: 209..2048, nrhs: 1..16, batch: 1..16, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
+- {dtype: float32, shared: false, n: 257..8192, rows: 209..16384, nrhs: 1..16, batch: 1, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 33..256, nrhs: 1, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
+- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 1..32, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}

@@ -11,10 +11,10 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-31"
 rules:
-- {n: 97..512, batch: 1..16, use: [composite]}
-- {n: 97..2048, batch: 1..4, use: [composite]}
-- {dtype: float32, n: 97..4096, batch: 1, use: [composite]}
-- {dtype: float32, n: 97..2816, batch: 1..4, use: [composite]}
-- {dtype: [float32, float64], n: 97..1024, batch: 1..16, use: [composite]}
 - {n: 1..256, use: [custom:packed, composite]}
-- {dtype: [float32, float64], n: 1..512, use: [composite]}
+- {n: 257..512, batch: 1..16, use: [composite]}
+- {dtype: [float32, float64], n: 257..512, use: [composite]}
+- {dtype: [float32, float64], n: 513..1024, batch: 1..16, use: [composite]}
+- {n: 513..2048, batch: 1..4, use: [composite]}
+- {dtype: float32, n: 2049..2816, batch: 1..4, use: [composite]}
+- {dtype: float32, n: 2817..4096, batch: 1, use: [composite]}

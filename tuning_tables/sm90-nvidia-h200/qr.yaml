@@ -11,43 +11,37 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: [float32, float64, complex64], n: 97..256, rows: 5..2048, batch: 129.., use: [custom:packed, custom:spread, custom:blocked, custom:tree, torch]}
-- {dtype: complex128, n: 1..32, rows: 1..208, batch: 9..128, use: [custom:spread, custom:packed, custom:tree, torch]}
-- {dtype: [float32, float64, complex64], n: 257..512, rows: 257..512, batch: 5.., use: [custom:blocked, custom:tree, torch]}
-- {dtype: float64, n: 161..16384, rows: 5..256, batch: 1..2, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
-- {dtype: complex128, n: 33..256, rows: 513..2048, batch: 3..128, use: [custom:packed, custom:spread, custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: [float64, complex64], n: 257..512, rows: 257..2048, batch: 3..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, n: 1..16384, rows: 1..16, batch: 129.., use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
-- {n: 65..256, rows: 2049..16384, batch: 2..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, n: 17..160, rows: 17..256, batch: 2..512, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
-- {dtype: float32, n: 2049..2816, rows: 2049..2816, batch: 2..4, use: [cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], mode: r, n: 1..32, rows: 2049..131072, batch: 1..32, use: [custom:tree, torch]}
-- {dtype: complex128, n: 257..1024, rows: 129..1024, batch: 2..16, use: [custom:blocked, custom:tree, cusolver_looped, torch]}
-- {dtype: complex64, n: 257..512, rows: 705..2048, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: [float32, float64], n: 161..2048, rows: 1..256, batch: 33.., use: [custom:packed, custom:spread, custom:blocked, custom:tree, torch]}
-- {dtype: [float32, float64], n: 1..16384, rows: 1..4, batch: 1, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], n: 353..2048, rows: 353..2048, batch: 2..4, use: [custom:blocked, custom:tree, cusolver_looped, torch]}
-- {dtype: complex128, n: 49..256, rows: 1..2048, batch: 5..128, use: [custom:spread, custom:packed, custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: [float32, float64], n: 9..16384, rows: 1..32, batch: 2.., use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 1..704, rows: 17..48, batch: 1, use: [custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], n: 209..16384, rows: 1..256, batch: 1..32, use: [custom:packed, custom:spread, custom:blocked, custom:tree, torch]}
-- {dtype: complex128, n: 25..96, rows: 25..16384, batch: 1, use: [custom:spread, custom:packed, custom:tree, torch]}
-- {dtype: complex64, n: 161..256, rows: 513..5632, batch: 1, use: [custom:packed, custom:spread, torch, custom:tree]}
-- {n: 513..1408, rows: 513..1408, batch: 2..4, use: [cusolver_looped, torch]}
-- {dtype: float32, n: 2049..8192, rows: 2049..8192, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: complex128, n: 209..2048, rows: 129..2048, batch: 1, use: [custom:tree, custom:blocked, torch, cusolver_looped]}
-- {dtype: [complex64, complex128], n: 1..32, rows: 2049..131072, batch: 1..32, use: [custom:tree, torch]}
-- {dtype: [float64, complex64, complex128], n: 1..32, rows: 2049..16384, use: [custom:tree, cublas_batched, torch]}
-- {dtype: [float64, complex64, complex128], n: 1..4, rows: 2049..131072, use: [custom:tree, cublas_batched, torch]}
-- {dtype: float32, n: 209..1024, rows: 1025..16384, batch: 1, use: [custom:tree, custom:blocked, torch]}
-- {dtype: float32, n: 1..8, rows: 1..131072, batch: 129.., use: [custom:spread, custom:packed, custom:tree, torch]}
-- {dtype: [float32, float64, complex64], n: 257..2048, rows: 257..2048, batch: 1..4, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: [float32, float64], n: 1..4, rows: 1..1024, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
+- {n: 1..4, rows: 16385..1048576, batch: 1..32, use: [custom:tree, torch]}
+- {dtype: [float64, complex64, complex128], n: 1..4, rows: 2049..131072, use: [custom:tree, torch]}
+- {dtype: [float32, float64], n: 5..16, rows: 16385..1048576, batch: 1..8, use: [custom:tree, torch]}
+- {dtype: [float32, float64], n: 1..16, rows: 2049..131072, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
+- {n: 17..32, rows: 1..96, batch: 1..128, use: [custom:spread, custom:packed, custom:tree, torch]}
+- {dtype: [float64, complex64, complex128], mode: r, n: 5..32, rows: 2049..131072, batch: 1..32, use: [custom:tree, torch]}
+- {dtype: [complex64, complex128], n: 5..32, rows: 2049..131072, batch: 1..32, use: [custom:tree, torch]}
+- {dtype: [float64, complex64, complex128], n: 5..32, rows: 2049..16384, use: [custom:tree, cublas_batched, torch]}
+- {dtype: float32, n: 5..64, rows: 1..96, batch: 1..512, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
+- {dtype: [float32, float64], n: 17..64, rows: 16385..131072, batch: 1..16, use: [custom:tree, cublas_batched, torch]}
+- {dtype: [float32, float64], n: 1..64, rows: 1..16384, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {n: 1..128, rows: 1..16384, batch: 1, use: [custom:packed, custom:spread, custom:tree, torch]}
+- {dtype: [float32, float64], n: 209..256, rows: 1..1024, use: [custom:packed, custom:spread, custom:blocked, custom:tree, torch]}
+- {n: 49..256, rows: 2049..8192, batch: 2..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
+- {dtype: [complex64, complex128], n: 129..256, rows: 705..4096, batch: 1, use: [custom:packed, custom:spread, custom:blocked, torch, custom:tree]}
+- {dtype: [float32, float64, complex64], n: 97..256, rows: 1..2048, batch: 129.., use: [custom:packed, custom:spread, custom:blocked, custom:tree, torch]}
 - {dtype: float32, n: 65..256, rows: 2049..16384, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 1..64, rows: 16385..131072, batch: 1..16, use: [custom:tree, torch]}
-- {dtype: [float32, float64], n: 1..16, rows: 16385..1048576, batch: 1..8, use: [custom:tree, torch]}
-- {n: 1..4, rows: 1..1048576, batch: 1..32, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
-- {n: 513..1024, rows: 129..1024, batch: 1..16, use: [custom:packed, custom:spread, custom:blocked, custom:tree, torch]}
-- {n: 1..256, rows: 257..16384, batch: 1..4, use: [custom:packed, custom:spread, custom:tree, torch]}
-- {dtype: [float32, float64], n: 13..64, rows: 2049..16384, use: [custom:spread, custom:packed, custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 1..16, rows: 1..131072, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {dtype: complex128, n: 49..256, rows: 1..2048, batch: 3..128, use: [custom:packed, custom:spread, custom:tree, custom:blocked, cusolver_looped, torch]}
+- {n: 33..256, rows: 2049..16384, batch: 1..4, use: [custom:tree, torch]}
 - {n: 1..256, rows: 1..2048, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], n: 257..512, rows: 257..512, use: [custom:blocked, custom:tree, torch]}
+- {dtype: complex128, n: 257..1024, rows: 1..1024, batch: 2..16, use: [custom:packed, custom:spread, custom:blocked, custom:tree, cusolver_looped, torch]}
+- {dtype: float32, n: 257..1024, rows: 1025..16384, batch: 1, use: [custom:tree, custom:blocked, torch]}
+- {n: 513..1024, rows: 257..1024, batch: 1..16, use: [custom:blocked, custom:tree, torch]}
+- {dtype: float32, n: 257..1408, rows: 1..32, batch: 1, use: [custom:spread, custom:packed, torch]}
+- {n: 257..1408, rows: 353..1408, batch: 2..4, use: [custom:blocked, custom:tree, cusolver_looped, torch]}
+- {n: 257..2048, rows: 257..2048, batch: 1, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: [float32, float64, complex64], n: 257..2048, rows: 257..2048, batch: 1..4, use: [custom:blocked, custom:tree, cusolver_looped, torch]}
+- {dtype: [float32, float64], n: 257..2048, rows: 1..256, use: [custom:packed, custom:spread, custom:blocked, custom:tree, torch]}
+- {dtype: float32, n: 2049..2816, rows: 2049..2816, batch: 2..4, use: [cusolver_looped, torch]}
+- {dtype: float32, n: 1025..8192, rows: 33..8192, batch: 1, use: [custom:blocked, custom:tree, torch, cusolver_looped]}
+- {dtype: [float32, float64], n: 2049..16384, rows: 33..256, batch: 1..32, use: [custom:blocked, torch]}
+- {dtype: [float32, float64], n: 2049..16384, rows: 1..32, use: [custom:packed, custom:spread, custom:blocked, torch]}

@@ -11,17 +11,16 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-29"
 rules:
-- {dtype: complex128, n: 129..2048, batch: 2..32, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, n: 257..8192, batch: 2, use: [custom:blocked, cusolver_looped, cublas_batched]}
-- {dtype: [float32, float64], n: 5..48, batch: 2..32, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], n: 1..12, batch: 9..262144, use: [custom:spread, custom:packed, torch]}
-- {dtype: complex64, n: 257..2048, batch: 1..4, use: [custom:blocked, torch]}
-- {dtype: float64, n: 161..2048, batch: 2..4, use: [custom:blocked, cusolver_looped, cublas_batched]}
-- {dtype: [float32, float64, complex64], n: 1..32, batch: 2..64, use: [custom:packed, custom:spread, torch]}
-- {dtype: float32, n: 2817..8192, batch: 1..2, use: [torch, custom:blocked]}
-- {dtype: [complex64, complex128], n: 1..64, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: complex128, n: 129..352, batch: 1..32, use: [torch, custom:blocked]}
-- {dtype: [float64, complex64, complex128], n: 1025..2048, batch: 1..4, use: [torch, custom:blocked]}
-- {dtype: float32, n: 257..4096, batch: 1..4, use: [custom:blocked, torch]}
-- {dtype: [float32, float64], n: 257..2048, batch: 1..32, use: [custom:blocked, torch]}
+- {n: 1..8, batch: 1..65536, use: [custom:spread, custom:packed, torch]}
+- {n: 9..32, batch: 1..512, use: [custom:spread, custom:packed, torch]}
+- {dtype: [complex64, complex128], n: 33..64, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: complex128, n: 129..352, batch: 1, use: [torch, custom:blocked]}
+- {dtype: [complex64, complex128], n: 97..1024, batch: 513.., use: [custom:blocked, custom:packed, custom:spread]}
 - {n: 1..1024, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, torch]}
+- {dtype: float64, n: 1025..2048, batch: 1, use: [torch, custom:blocked]}
+- {dtype: complex128, n: 1025..2048, batch: 2..32, use: [custom:blocked, cusolver_looped]}
+- {n: 1025..2048, batch: 1..4, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: [float32, float64], n: 1025..2048, batch: 1..32, use: [custom:blocked]}
+- {dtype: float32, n: 2049..4096, batch: 1..4, use: [custom:blocked, torch]}
+- {dtype: float32, n: 4097..8192, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 4097..8192, batch: 1..2, use: [custom:blocked, cusolver_looped]}
