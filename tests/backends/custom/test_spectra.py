@@ -145,15 +145,6 @@ def test_each_matrix_has_its_own_scale_and_fails_alone(op, device):
         run(op, (a,))
 
 
-def test_a_diagonal_matrix_is_decomposed_exactly(device):
-    values = torch.tensor([(-1.3) ** (7 * k % 70) * 1e-12 ** (k % 2) * (k != 2) for k in range(70)], device=device)
-    (w, v), (u, s, vh) = ld.eigh(values.diag()), ld.svd(values.diag())
-    assert torch.equal(w, values.sort().values)
-    assert torch.equal(s, values.abs().sort(descending=True).values)
-    assert torch.equal(u * s @ vh, values.diag())
-    assert all(q.abs().unique().tolist() == [0, 1] for q in (u, v, vh))
-
-
 @pytest.mark.parametrize(
     ("dtype", "decades"), [(torch.float32, 8), (torch.complex64, 16), (torch.float64, 40)], ids=str
 )

@@ -34,10 +34,12 @@ def test_so_are_both_variants_on_the_smallest_matrices(op, dtype, variant, devic
             assert_as_good_as_lapack(op, a, names, run(op, (a.to(device),)))
 
 
-@pytest.mark.parametrize("n", [3, 6, 19])
-def test_a_diagonal_matrix_is_decomposed_exactly(n, device):
+@pytest.mark.parametrize(
+    ("route", "n"), [("custom", 3), ("custom", 6), ("custom", 19), ("custom:serial", 8), ("custom:blocked", 67)]
+)
+def test_a_diagonal_matrix_is_decomposed_exactly(route, n, device):
     values = torch.tensor([(-1.7) ** (7 * k % n) * 1e-12 ** (k % 2) * (k != 2) for k in range(n)], device=device)
-    with ld.use_backend("custom"):
+    with ld.use_backend(route):
         (w, v), (u, s, vh) = ld.eigh(values.diag()), ld.svd(values.diag())
     assert torch.equal(w, values.sort().values)
     assert torch.equal(s, values.abs().sort(descending=True).values)

@@ -68,15 +68,6 @@ def test_a_matrix_has_its_own_scale_fails_alone_and_has_the_same_bits_in_any_lan
     assert_same_bits(run(op, (a[30:],)), pick(results, slice(30, None)))
 
 
-def test_a_diagonal_matrix_is_decomposed_exactly(device):
-    values = torch.tensor([3, -1e-12, 0, 0.7, -5, 1e-20, 0.7], device=device)
-    (w, v), (u, s, vh) = ld.eigh(values.diag()), ld.svd(values.diag())
-    assert torch.equal(w, values.sort().values)
-    assert torch.equal(s, values.abs().sort(descending=True).values)
-    assert torch.equal(u * s @ vh, values.diag())
-    assert all(q.abs().unique().tolist() == [0, 1] for q in (u, v, vh))
-
-
 @pytest.mark.parametrize(
     ("dtype", "decades"), [(torch.float32, 8), (torch.float32, 16), (torch.complex128, 40)], ids=str
 )
