@@ -144,6 +144,8 @@ def explain(
     nearest = {m.candidate: _fields(m) for m in measured}
     if stock := nearest.pop(measurements.STOCK, None):
         remarks.append(f"For comparison, torch's own function: {_timing(stock, problem)}.")
+    if ranking.rule and problem.shared not in ranking.rule.shared:
+        remarks.append("The shared matrix counts as one matrix with the columns of the whole batch.")
     vetoes = {c: selection.veto(c, problem, target, pin is not None) for c in order}
     pick = next((c for c in order if vetoes[c] is None), TORCH if record.is_optional else None)
     vetoes |= {c: selection.veto(c, problem, target) for c in nearest if c not in order}  # variants that lost

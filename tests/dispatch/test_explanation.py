@@ -151,3 +151,11 @@ def test_bad_arguments(shape, options, cause):
 def test_json_holds_the_same(measured, capsys, shape):
     assert run(explain_command, *shape, "--op", "inv", "--dtype", "fp32", "--device", "H100", "--json") == 0
     assert json.loads(capsys.readouterr().out) == ld.explain((100, 32, 32), "inv", device="H100").as_dict()
+
+
+def test_it_says_why_a_rule_for_unshared_matrices_answers_for_a_shared_one():
+    shared, own = (
+        ld.explain((138, 535, 535), "solve_triangular", shared=each, device="H100") for each in (True, False)
+    )
+    assert "shared: false" in shared.rule
+    assert ["columns of the whole batch" in str(each) for each in (shared, own)] == [True, False]
