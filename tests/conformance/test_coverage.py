@@ -59,7 +59,7 @@ def test_our_kernels_take_every_order_to_128_even_under_capture(op, dtype):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_each_variant_serves_something_that_the_suite_runs(variant):
-    problems = [problem(op, MEDIUM, "complex64") for op in OPS]
+    problems = [problem(op, n, "complex64") for op in OPS for n in (SMALL, MEDIUM)]
     problems += [problem(op, 4, "complex128", rows=LARGE) for op in RECTANGULAR_OPS]
     assert any(veto(Candidate.parse(variant), each, H100) is None for each in problems)
 

@@ -153,9 +153,8 @@ def test_json_holds_the_same(measured, capsys, shape):
     assert json.loads(capsys.readouterr().out) == ld.explain((100, 32, 32), "inv", device="H100").as_dict()
 
 
-def test_it_says_why_a_rule_for_unshared_matrices_answers_for_a_shared_one():
-    shared, own = (
-        ld.explain((138, 535, 535), "solve_triangular", shared=each, device="H100") for each in (True, False)
-    )
-    assert "shared: false" in shared.rule
-    assert ["columns of the whole batch" in str(each) for each in (shared, own)] == [True, False]
+def test_it_says_why_a_rule_for_unshared_matrices_answers_for_a_shared_one(roots, write_table):
+    write_table(roots["user"] / OWN, "{shared: false, use: custom}", op="solve", provenance="{gpu: H100}")
+    both = [ld.explain((138, 40, 40), "solve", shared=shared, device="H100") for shared in (True, False)]
+    assert all("shared: false" in found.rule for found in both)
+    assert ["columns of the whole batch" in str(found) for found in both] == [True, False]
