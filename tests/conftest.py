@@ -22,6 +22,10 @@ def pytest_configure(config):
         os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk torch's objects and all the tests
+
+
 def pytest_runtest_setup():
     oracle.latest_route.clear()
 

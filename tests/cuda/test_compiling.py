@@ -35,7 +35,8 @@ ROUTES += [("cholesky_inverse", "packed"), ("lu_factor", "tall"), ("slogdet", "b
 ROUTES += [("cholesky_inverse", "blocked"), ("cholesky", "blocked"), *[(op, "spread") for op in SPECTRAL_OPS]]
 ROUTES += [("eigh", "tiny"), ("svd", "tiny"), ("lstsq", "tree"), ("qr", "tree"), ("matmul", "streamed")]
 ROUTES += [(op, variant) for op in ON_OUR_KERNELS if op not in dict(ROUTES) for variant in TESTS[op].compiled_as]
-ROUTES += [(op, variant) for op in ("eigh", "svd") for variant in ("blocked", "serial")]
+WITHOUT_REFERENCES = [(op, variant) for op in ("eigh", "svd") for variant in ("blocked", "serial")]
+ROUTES += WITHOUT_REFERENCES
 INTERNAL_OPS = ("lu_unpack", "matrix_exp_frechet", "hermitian_derivative")
 OTHER_CAPABILITIES = [(7, 5), (8, 6), (8, 9), (12, 0)]
 
@@ -69,7 +70,8 @@ def programs_of_internal(op, dtype):
 
 def references_of_all_routes(dtype):
     with on_references():
-        programs = [program for route in ROUTES for program in programs_of(*route, 40, dtype) if program.settings]
+        routes = [route for route in ROUTES if route not in WITHOUT_REFERENCES]
+        programs = [program for route in routes for program in programs_of(*route, 40, dtype) if program.settings]
     return list(dict.fromkeys([*programs, PRODUCT_REFERENCE]))
 
 

@@ -24,8 +24,8 @@ H100 = devices.gpu_named("H100")
 HEADER = Path(__file__).with_name("cuda_on_cpu.h")
 _BUILT = Path(__file__).parents[2] / "build" / "emulator"
 _FLAGS = ("-std=c++17", "-shared", "-fPIC", "-fno-strict-aliasing", "-fno-stack-protector", "-w", "-pipe")
-_FLAGS += ("-fno-exceptions", "-fno-asynchronous-unwind-tables", "-nodefaultlibs")  # a thousand builds add up
-_LIBRARIES = ("-lm", "-lc")
+_FLAGS += ("-fno-exceptions", "-fno-asynchronous-unwind-tables", "-nostdlib")  # thousands of builds add up
+_FLAGS += ("-fno-use-linker-plugin", "-Wl,-Bsymbolic")  # a kernel such as `inv` must not bind to another library's name
 _FAULTS = {
     1: "deadlock: not every thread reaches a barrier",
     2: "shared memory overrun",
@@ -44,34 +44,46 @@ def _memory():
     return (ctypes.c_char * _MEMORY_BYTES).from_buffer(mmap.mmap(-1, _MEMORY_BYTES, access=mmap.ACCESS_COPY))
 
 
-@functools.cache
-def _build(program):
-    files = program.files()
-    argument = "Call" if program.settings else "Arguments"
-    entry = f"static void call_kernel(const void* a) {{ {program.name}(*static_cast<const {argument}*>(a)); }}"
-    files["main.cpp"] = f'{HEADER.read_text()}\n#include "{program.main_file}"\n{entry}\n'
-    # A kernel for small matrices takes longer to optimise than to run.
-    sizes = dict(program.constants)
-    flags = (
-        *_FLAGS,
-        "-O0" if program.generated or ("N" in sizes and sizes["N"] * sizes.get("M", sizes["N"]) <= 24**2) else "-O1",
-    )
-    library = _BUILT / f"{program.name}-{hashlib.sha256(repr((files, flags)).encode()).hexdigest()[:24]}.so"
+def _built(stem, files, *flags):
+    """The path of a library made from those files' main.cpp."""
+    files, flags = files | {"fibers.h": _text("fibers.h")}, (*_FLAGS, *flags)
+    library = _BUILT / f"{stem}-{hashlib.sha256(repr((files, flags)).encode()).hexdigest()[:24]}.so"
     if not library.exists():
         _BUILT.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=_BUILT) as folder:
             for name, text in files.items():
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_text(text)
-            built = subprocess.run(
-                ["g++", *flags, "-I.", "main.cpp", "-o", "a.so", *_LIBRARIES],
-                cwd=folder,
-                capture_output=True,
-                text=True,
-            )
+            command = ["g++", "-I.", "main.cpp", "-o", "a.so", *flags]
+            built = subprocess.run(command, cwd=folder, capture_output=True, text=True)
             assert built.returncode == 0, built.stderr[:4000]
             Path(folder, "a.so").replace(library)
-    return ctypes.PyDLL(str(library))  # holds the interpreter's lock, since the emulator's state is global
+    return str(library)
+
+
+@functools.cache
+def _text(name):
+    return HEADER.with_name(name).read_text()
+
+
+@functools.cache
+def _fibers():
+    """Kernels bind to it as they load. Calls hold the interpreter's lock, since its state is global."""
+    path = _built("fibers", {"main.cpp": _text("fibers.cpp")}, "-O1", "-Wl,--no-as-needed", "-lm", "-lc")
+    return ctypes.PyDLL(path, ctypes.RTLD_GLOBAL)
+
+
+@functools.cache
+def _build(program):
+    argument = "Call" if program.settings else "Arguments"
+    entry = f'extern "C" void call_kernel(const void* a) {{ {program.name}(*static_cast<const {argument}*>(a)); }}'
+    main = f'{_text(HEADER.name)}\n#include "{program.main_file}"\n{entry}\n'
+    # A kernel for small matrices takes longer to optimise than to run.
+    sizes = dict(program.constants)
+    is_small = program.generated or ("N" in sizes and sizes["N"] * sizes.get("M", sizes["N"]) <= 24**2)
+    path = _built(program.name, program.files() | {"main.cpp": main}, "-O0" if is_small else "-O1")
+    _fibers()
+    return ctypes.PyDLL(path).call_kernel
 
 
 def check_launch(program, gpu, grid, block, shared_bytes):
@@ -88,14 +100,14 @@ class EmulatedKernel:
     orders = itertools.cycle((False, True))
 
     def __init__(self, program, device, gpu):
-        self.library, self.program, self.gpu = _build(program), program, gpu
+        self.entry, self.program, self.gpu = _build(program), program, gpu
 
     def launcher(self, grid, block, shared_bytes, pointers, rest):
         check_launch(self.program, self.gpu, grid, block, shared_bytes)
 
         def run(*addresses):
             argument = launch.pointer_packer(pointers)(*addresses) + rest
-            fault = self.library.emulate(*grid, *block, shared_bytes, argument, _memory(), next(self.orders))
+            fault = _fibers().emulate(self.entry, *grid, *block, shared_bytes, argument, _memory(), next(self.orders))
             if fault:
                 raise EmulatorFault(_FAULTS[fault])
 
