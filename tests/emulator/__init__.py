@@ -83,7 +83,7 @@ def _build(program):
     is_small = program.generated or ("N" in sizes and sizes["N"] * sizes.get("M", sizes["N"]) <= 24**2)
     path = _built(program.name, program.files() | {"main.cpp": main}, "-O0" if is_small else "-O1")
     _fibers()
-    return ctypes.PyDLL(path).call_kernel
+    return ctypes.PyDLL(path)
 
 
 def check_launch(program, gpu, grid, block, shared_bytes):
@@ -100,14 +100,16 @@ class EmulatedKernel:
     orders = itertools.cycle((False, True))
 
     def __init__(self, program, device, gpu):
-        self.entry, self.program, self.gpu = _build(program), program, gpu
+        self.library, self.program, self.gpu = _build(program), program, gpu
 
     def launcher(self, grid, block, shared_bytes, pointers, rest):
         check_launch(self.program, self.gpu, grid, block, shared_bytes)
 
         def run(*addresses):
             argument = launch.pointer_packer(pointers)(*addresses) + rest
-            fault = _fibers().emulate(self.entry, *grid, *block, shared_bytes, argument, _memory(), next(self.orders))
+            fault = _fibers().emulate(
+                self.library.call_kernel, *grid, *block, shared_bytes, argument, _memory(), next(self.orders)
+            )
             if fault:
                 raise EmulatorFault(_FAULTS[fault])
 
