@@ -54,11 +54,11 @@ class Shape(NamedTuple):
     def tile_elements(self) -> int:
         """The tiles and both handovers, as in tiles.cuh."""
         handover = (self.length // (self.span * TILE) + 2) * self.length + TILE
-        return self.squares(TILE) * TILE**2 + 2 * handover
+        return self.tiles_from(0) * TILE**2 + 2 * handover
 
-    def squares(self, side: int, first: int = 0) -> int:
-        """How many of that side cover the stored matrix from row and column `first` on."""
-        across = ceil_div(self.n, side) - first // side
+    def tiles_from(self, first: int) -> int:
+        """How many cover the stored matrix from row and column `first` on."""
+        across = ceil_div(self.n, TILE) - first // TILE
         return across * (across + 1) // 2 if self.hermitian else across**2
 
     @property
@@ -88,7 +88,7 @@ def _spec(
     constants = {"THREADS": threads, "MIN_BLOCKS": 1} | constants
     source = source_file(f"large_spectral/{name}.cu")
     return KernelSpec(
-        source, tuple(constants.items()), views, threads, 1, 1, shared_bytes, 0, None, tuple(settings.items())
+        source, tuple(constants.items()), views, threads, 1, 1, shared_bytes, settings=tuple(settings.items())
     )
 
 
@@ -110,7 +110,7 @@ def shared_steps(shape: Shape, count: int, gpu: Gpu) -> tuple[int, int]:
     blocks = min(gpu.multiprocessors // count, MOST_BLOCKS)
     tile_bytes = TILE**2 * ITEMSIZE[shape.dtype]
     for line in range(0, shape.n if blocks > 1 else 0, TILE):
-        if shape.squares(TILE, line) * tile_bytes * (1 - 1 / blocks) <= _BYTES_WORTH_A_LAUNCH:
+        if shape.tiles_from(line) * tile_bytes * (1 - 1 / blocks) <= _BYTES_WORTH_A_LAUNCH:
             return blocks, line * shape.sides
     return 1, 0
 

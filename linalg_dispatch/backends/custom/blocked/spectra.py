@@ -73,10 +73,8 @@ class _Route:
         kept = shape.sides * shape.n * itemsize + 2 * shape.padded * shape.real_bytes + 8  # taus, band and outcome
         self.most_matrices = max(1, min(room // (shape.tile_elements * itemsize + kept), _MOST_MATRICES))
         squares = shape.sides * shape.padded**2 * shape.real_bytes
-        merging, going_back = (
-            squares * 3 // 2 + shape.merge_bytes,
-            (2 * shape.n + self._width) * self._columns * itemsize,
-        )
+        merging = squares * 3 // 2 + shape.merge_bytes
+        going_back = (2 * shape.n + self._width) * self._columns * itemsize
         for_vectors = squares + shape.padded * shape.real_bytes + max(merging, going_back)
         self._most_vectors = (room - self.most_matrices * kept) // for_vectors
 
