@@ -54,6 +54,7 @@ static inline int atomicAdd(int* word, int amount) { return (*word += amount) - 
 template <class E> static E min(E a, E b) { return a < b ? a : b; }
 template <class E> static E max(E a, E b) { return a > b ? a : b; }
 
+static inline float __fdividef(float x, float y) { return __builtin_fabsf(y) > 0x1p126f ? x * 0 : x / y; }
 static inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
 static inline int __float_as_int(float x) { return emulator::bits_as<int>(x); }
 static inline float __int_as_float(int x) { return emulator::bits_as<float>(x); }
@@ -90,6 +91,8 @@ static inline void sincos(double x, double* sine, double* cosine) { __builtin_si
 constexpr int RESIDENT_THREADS = 2048;
 
 static inline void wait_for_previous_kernel() {}
+static inline void raise_count(int* count) { ++*count; }
+static inline int read_count(const int* count) { return *count; }
 
 template <class E>
 static inline void start_copy(E* to, const E* from, bool wanted = true) {

@@ -37,6 +37,18 @@ __device__ __forceinline__ void finish_copies() {
 #endif
 }
 
+// For a counter by which blocks wait for each other. One that reads a count sees all that was written before the count
+// was raised, also by the threads that the writer had met at a barrier.
+__device__ __forceinline__ void raise_count(int* count) {
+  asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(count) : "memory");
+}
+
+__device__ __forceinline__ int read_count(const int* count) {
+  int value;
+  asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(value) : "l"(count) : "memory");
+  return value;
+}
+
 // The hardware's estimate of 1 / x: within an ulp for a float, and to about 20 bits for a double. It takes a subnormal
 // x, or result, for zero.
 __device__ __forceinline__ float rough_reciprocal(float x) {

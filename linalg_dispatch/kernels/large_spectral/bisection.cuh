@@ -33,10 +33,14 @@ struct Pivots {
 
   // The coupling is not squared first, which would underflow. After an infinite pivot the next is right again.
   INLINE void add(Real coupling, Real shifted_diagonal) {
-    last = fma(-coupling, coupling / last, shifted_diagonal);
+    last = fma(-coupling, quotient(coupling, last), shifted_diagonal);
     negative += last <= 0;
     if (last == 0) last = -LEAST;
   }
+
+  // The quick one errs by two ulps, as if the coupling were off by one. It takes a pivot over 2^126 for infinite.
+  INLINE static float quotient(float x, float y) { return __fdividef(x, y); }
+  INLINE static double quotient(double x, double y) { return x / y; }
 };
 
 // How many values are at most x. The singular values are the upper half of the eigenvalues of a band with a diagonal of

@@ -10,17 +10,29 @@ using namespace ld::large_spectral;
 enum Slot { A, TILES, OUTCOME };
 constexpr bool HERMITIAN = config::HERMITIAN;
 
-// Calls `visit(i, j, entry)` for this block's share of the tiles, in an order in which reading A coalesces.
+// Calls `visit(i, j, packet)` for the packets of this warp's tiles. A lane's patch has whole sectors of A, whether that
+// lies by rows or by columns, and a lane's loads are in flight together.
 template <class Visit>
-INLINE void for_each_entry_of(const View& a, int n, const Visit& visit) {
-  const int side = ceil_div(n, TILE);
+INLINE void for_each_packet_of(const View& a, int n, const Visit& visit) {
+  using Patch = ld::large_spectral::Patch<T>;
+  const Patch patch;
+  const int side = ceil_div(n, TILE), warp = warp_index() * gridDim.y + blockIdx.y, warps = blockDim.x / 32 * gridDim.y;
 #pragma unroll 1
-  for (Place<HERMITIAN> tile(blockIdx.y, side); tile.row < side; tile.advance(gridDim.y, side)) {
-    in_order_of(a, TILE, TILE, [&](int down, int across) {
-      const int i = tile.row * TILE + down, j = tile.column * TILE + across;
-      const T entry = i < n && j < n && (!HERMITIAN || i >= j) ? a(i, j) : T{};
-      visit(i, j, HERMITIAN && i == j ? from_real<T>(real_part(entry)) : entry);
-    });
+  for (Place<HERMITIAN> tile(warp, side); tile.is_within(side); tile.advance(warps, side)) {
+#pragma unroll 1
+    for (int p = 0; p < Patch::PACKETS; ++p) {
+      const int top = tile.row * TILE + patch.row(p * Patch::WIDTH), left = tile.column * TILE + patch.column(0);
+      Packet<T> packets[Patch::COLUMNS];
+#pragma unroll
+      for (int k = 0; k < Patch::COLUMNS * Patch::WIDTH; ++k) {
+        const int i = top + k % Patch::WIDTH, j = left + k / Patch::WIDTH;
+        const T entry = i < n && j < n && (!HERMITIAN || i >= j) ? a(i, j) : T{};
+        T& kept = packets[k / Patch::WIDTH].values[k % Patch::WIDTH];
+        kept = HERMITIAN && i == j ? from_real<T>(real_part(entry)) : entry;
+      }
+#pragma unroll
+      for (int c = 0; c < Patch::COLUMNS; ++c) visit(top, left + c, packets[c]);
+    }
   }
 }
 
@@ -38,8 +50,9 @@ KERNEL load_tiles(const Call call) {
   for_each_step(call, [&](int step) {
     Real largest = 0;
     if (step == 0) {
-      for_each_entry_of(a, n, [&](int, int, T entry) {
-        largest = fmax(largest, is_zero(entry - entry) ? largest_part(entry) : infinity);
+      for_each_packet_of(a, n, [&](int, int, Packet<T> packet) {
+#pragma unroll
+        for (T entry : packet.values) largest = fmax(largest, is_zero(entry - entry) ? largest_part(entry) : infinity);
       });
       largest = over_warp(largest, greater);
       if (threadIdx.x % 32 == 0) largest_of_warp[threadIdx.x / 32] = largest;
@@ -51,10 +64,12 @@ KERNEL load_tiles(const Call call) {
     for (int block = threadIdx.x % 32; block < gridDim.y; block += 32) largest = fmax(largest, largest_of_block[block]);
     largest = over_warp(largest, greater);
     const ld::spectral::Scaling<Real> scaled(largest, largest < infinity);
-    for_each_entry_of(a, n, [&](int i, int j, T entry) {
-      tiles.tile(i / TILE, j / TILE)[j % TILE * TILE + i % TILE] = scaled(entry);
-      if (j == 0) tiles.handover(0).next[i] = scaled(entry);
+    for_each_packet_of(a, n, [&](int i, int j, Packet<T> packet) {
+#pragma unroll
+      for (T& entry : packet.values) entry = scaled(entry);
+      *reinterpret_cast<Packet<T>*>(tiles.tile(i / TILE, j / TILE) + j % TILE * TILE + i % TILE) = packet;
+      if (j == 0) *reinterpret_cast<Packet<T>*>(tiles.handover(0).next + i) = packet;
     });
-    if (blockIdx.y == 0 && threadIdx.x == 0) outcome_of<OUTCOME>(call) = scaled.outcome;
+    if (blockIdx.y == 0 && threadIdx.x == 0) outcome_of<OUTCOME>(call) = scaled.outcome, tiles.progress() = {};
   });
 }

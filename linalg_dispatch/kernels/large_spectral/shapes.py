@@ -20,7 +20,9 @@ MOST_BLOCKS = 32  # on a matrix in tiles. Each reads all of a step's shares, so 
 
 _ARRAY = View(1)
 _LARGEST_IN_SINGLE_TILES = 512  # a step adds up 16 shares there
-_BYTES_WORTH_A_LAUNCH = 2**17  # a multiprocessor reads and writes that much in about the time of a launch
+_BYTES_WORTH_A_MEETING = 2**16  # a multiprocessor sweeps that much in the time that blocks take to meet
+_LONGEST_PERIOD = 8
+_T, _P, _B = 512, 4, 1
 _LEAF_BYTES = 256  # of a column: U and V of a leaf then take under 48 KiB
 _MERGE_THREADS, _VALUE_THREADS, _COPY_THREADS = 128, 128, 256
 _MOST_LANES = 8
@@ -52,9 +54,9 @@ class Shape(NamedTuple):
 
     @property
     def tile_elements(self) -> int:
-        """The tiles and both handovers, as in tiles.cuh."""
+        """The tiles, both handovers, the progress and the updates that are owed, as in tiles.cuh."""
         handover = (self.length // (self.span * TILE) + 2) * self.length + TILE
-        return self.tiles_from(0) * TILE**2 + 2 * handover
+        return self.tiles_from(0) * TILE**2 + 2 * handover + TILE + 2 * (_LONGEST_PERIOD - 1) * self.length
 
     def tiles_from(self, first: int) -> int:
         """How many cover the stored matrix from row and column `first` on."""
@@ -93,24 +95,31 @@ def _spec(
 
 
 def load_tiles(shape: Shape, upper: bool, steps: int) -> KernelSpec:
-    constants, views = {"HERMITIAN": shape.hermitian, "MIN_BLOCKS": 4}, (MATRIX, _ARRAY, _ARRAY)
+    constants, views = {"HERMITIAN": shape.hermitian, "MIN_BLOCKS": 2}, (MATRIX, _ARRAY, _ARRAY)
     return _spec("load_tiles", constants, views, _COPY_THREADS, 8 * 32, UPPER=upper, SPAN=shape.span, STEPS=steps)
 
 
-def reduce_to_band(shape: Shape, vectors: bool, steps: int) -> KernelSpec:
-    """A block has a multiprocessor's registers to itself, which puts 32 to 64 KiB of loads in flight."""
-    itemsize, views = ITEMSIZE[shape.dtype], (MATRIX, MATRIX, _ARRAY, _ARRAY, _ARRAY)
-    threads, shared_bytes = {4: 512, 8: 384, 16: 256}[itemsize], (3 * shape.length + 33) * itemsize + 8 * 32
-    settings = {"VECTORS": vectors, "SPAN": shape.span, "STEPS": steps}
-    return _spec("reduce_to_band", {"HERMITIAN": shape.hermitian}, views, threads, shared_bytes, **settings)
+def reduction_bytes(shape: Shape, period: int = 1) -> int:
+    """Of shared memory."""
+    return ((2 * period + 1) * shape.length + 33) * ITEMSIZE[shape.dtype] + 8 * 32 + 4
+
+
+def reduce_to_band(shape: Shape, vectors: bool, steps: int, count: int, gpu: Gpu) -> KernelSpec:
+    views, most = (MATRIX, MATRIX, _ARRAY, _ARRAY, _ARRAY), {4: 512, 8: 384, 16: 256}[ITEMSIZE[shape.dtype]]
+    period = _P
+    while reduction_bytes(shape, period) > gpu.shared_memory:
+        period //= 2
+    settings = {"VECTORS": vectors, "SPAN": shape.span, "STEPS": steps, "PERIOD": period}
+    constants = {"HERMITIAN": shape.hermitian, "THREADS": most}
+    return _spec("reduce_to_band", constants, views, min(_T, most), reduction_bytes(shape, period), **settings)
 
 
 def shared_steps(shape: Shape, count: int, gpu: Gpu) -> tuple[int, int]:
     """How many blocks share each of `count` matrices, and for how many steps. One block takes the rest."""
-    blocks = min(gpu.multiprocessors // count, MOST_BLOCKS)
+    blocks = min(_B * gpu.multiprocessors // count, MOST_BLOCKS)
     tile_bytes = TILE**2 * ITEMSIZE[shape.dtype]
     for line in range(0, shape.n if blocks > 1 else 0, TILE):
-        if shape.tiles_from(line) * tile_bytes * (1 - 1 / blocks) <= _BYTES_WORTH_A_LAUNCH:
+        if shape.tiles_from(line) * tile_bytes * (1 - 1 / blocks) <= _BYTES_WORTH_A_MEETING:
             return blocks, line * shape.sides
     return 1, 0
 

@@ -1,7 +1,10 @@
-// One pass over what is left of a matrix. It applies the last reflection and multiplies by the next reflector, so each
-// entry is read and written once a step. Memory bounds it.
+// One pass over what is left of a matrix. It applies the reflections so far, and multiplies by the next reflector.
 //
-// Each sum is added up in an order that the tiles fix, so the bits do not depend on how many warps take part.
+// Memory bounds it, so most passes only read. They apply the updates that the tiles are owed in registers, and every
+// few steps a pass writes the result. Passes go forward and backward in turn, so each starts on what the cache holds.
+//
+// Each sum is added up in an order that the tiles fix, so the bits depend neither on how many warps take part nor on
+// how often the tiles are written.
 #pragma once
 #include "large_spectral/tiles.cuh"
 
@@ -10,27 +13,135 @@ namespace ld::large_spectral {
 // Where a step's reflector acts. One from the left clears a column, and one from the right a row.
 enum class Side { LEFT, RIGHT, BOTH };
 
-// In shared memory, and zero where they have no effect. The update is of rank two for BOTH, A - w v^H - v w^H. Before a
-// reflection from the LEFT it is A - w v^H, and before one from the RIGHT A - v w^H.
+// The vectors are in shared memory, and zero where they have no effect.
 template <class T>
-struct StepVectors {
-  T *v, *w;
-  T* u;  // the new reflector
+struct Pass {
+  const T* u;        // the new reflector
+  int head;          // its first row
+  const T* updates;  // x and y of each in turn. It takes x y^H from the matrix, and from a Hermitian one also y x^H.
+  int owed;          // how many updates there are
+  int length;        // of each vector
+  bool writes, backward;
+  Handover<T> out;
 };
 
-// A lane has four rows of eight columns of a tile. Its rows come in packets, and eight lanes cover 128 bytes with them.
+// A tile's share of A u and of A^H u. Lane i has those of the tile's row i and column i.
 template <class T>
-struct Patch {
-  static constexpr int ROWS = 4, COLUMNS = 8, WIDTH = Packet<T>::SIZE, PACKETS = ROWS / WIDTH;
-  static constexpr int COLUMNS_IN_FLIGHT = 8 / PACKETS;  // which takes 32 registers
+struct Shares {
+  T of_row, of_column;
+};
 
-  const int down = threadIdx.x % 8, across = threadIdx.x % 32 / 8;
+// A warp's work on one tile, whose first row and column are `top` and `left`.
+template <Side SIDE, class T>
+struct TileSweep : Patch<T> {
+  using Patch<T>::ROWS, Patch<T>::COLUMNS, Patch<T>::WIDTH, Patch<T>::PACKETS;
+  using Patch<T>::down, Patch<T>::across, Patch<T>::row, Patch<T>::column;
+  static constexpr int RUN = COLUMNS / PACKETS;  // of columns in flight, which takes 32 registers
 
-  INLINE int row(int r) const { return (r / WIDTH * 8 + down) * WIDTH + r % WIDTH; }
-  INLINE int column(int c) const { return across * COLUMNS + c; }
+  const Pass<T>& pass;
+  T* const tile;
+  const int top, left;
+
+  // Only a tile `at_edge` can hold the line through the head, or a Hermitian matrix's diagonal.
+  INLINE Shares<T> run(bool at_edge) const {
+    T row_sums[ROWS] = {}, column_total{};
+#pragma unroll 1
+    for (int first = 0; first < COLUMNS; first += RUN) {
+      Entries entries;
+      for_each_packet([&](int p, int c) { entries.packets[c][p] = packet(p, first + c); });
+#pragma unroll 1
+      for (int k = 0; k < pass.owed; ++k) update(entries, first, pass.updates + 2 * k * pass.length);
+      if (at_edge) tend_the_edge(entries, first);
+      if (pass.writes) for_each_packet([&](int p, int c) { packet(p, first + c) = entries.packets[c][p]; });
+
+      const Pieces u = pieces_of(pass.u, first);
+      T column_sums[RUN] = {};
+      for_each_entry([&](int r, int c) {
+        if (SIDE != Side::LEFT) row_sums[r] = plus_product(row_sums[r], entries(r, c), u.at_column(c));
+      });
+      if (SIDE == Side::BOTH && top == left) drop_the_diagonal(entries, first);
+      for_each_entry([&](int r, int c) {
+        column_sums[c] = plus_product(column_sums[c], conj(entries(r, c)), u.at_row(r));
+      });
+      if constexpr (SIDE != Side::RIGHT) {
+        const T total = total_of_a_column(column_sums);
+        if (down / RUN * RUN == first) column_total = total;
+      }
+    }
+    return {SIDE == Side::LEFT ? T{} : total_of_a_row(row_sums), column_total};
+  }
+
+ private:
+  // The lane's, in a run of its columns.
+  struct Entries {
+    Packet<T> packets[RUN][PACKETS];
+
+    INLINE T& operator()(int r, int c) { return packets[c][r / WIDTH].values[r % WIDTH]; }
+  };
+
+  // Of a vector, for those entries.
+  struct Pieces {
+    Packet<T> rows[PACKETS], columns[RUN / WIDTH];
+
+    INLINE T at_row(int r) const { return rows[r / WIDTH].values[r % WIDTH]; }
+    INLINE T at_column(int c) const { return columns[c / WIDTH].values[c % WIDTH]; }
+  };
+
+  template <class Visit>
+  INLINE static void for_each_packet(const Visit& visit) {
+#pragma unroll
+    for (int k = 0; k < RUN * PACKETS; ++k) visit(k % PACKETS, k / PACKETS);
+  }
+
+  template <class Visit>
+  INLINE static void for_each_entry(const Visit& visit) {
+#pragma unroll
+    for (int k = 0; k < RUN * ROWS; ++k) visit(k % ROWS, k / ROWS);
+  }
+
+  INLINE Packet<T>& packet(int p, int c) const {
+    return *reinterpret_cast<Packet<T>*>(tile + column(c) * TILE + row(p * WIDTH));
+  }
+
+  INLINE Pieces pieces_of(const T* vector, int first) const {
+    const auto packet_at = [&](int i) { return *reinterpret_cast<const Packet<T>*>(vector + i); };
+    Pieces pieces;
+#pragma unroll
+    for (int p = 0; p < PACKETS; ++p) pieces.rows[p] = packet_at(top + row(p * WIDTH));
+#pragma unroll
+    for (int p = 0; p < RUN / WIDTH; ++p) pieces.columns[p] = packet_at(left + column(first + p * WIDTH));
+    return pieces;
+  }
+
+  INLINE void update(Entries& entries, int first, const T* vectors) const {
+    const Pieces x = pieces_of(vectors, first), y = pieces_of(vectors + pass.length, first);
+    for_each_entry([&](int r, int c) {
+      T& entry = entries(r, c);
+      entry = minus_product(entry, x.at_row(r), conj(y.at_column(c)));
+      if (SIDE == Side::BOTH) entry = minus_product(entry, y.at_row(r), conj(x.at_column(c)));
+    });
+  }
+
+  // Keeps a Hermitian matrix's zeros above the diagonal, and hands over the line through the head.
+  INLINE void tend_the_edge(Entries& entries, int first) const {
+    for_each_entry([&](int r, int c) {
+      const int i = top + row(r), j = left + column(first + c);
+      T& entry = entries(r, c);
+      if (SIDE == Side::BOTH && i <= j) entry = from_real<T>(i == j ? real_part(entry) : 0);
+      if (SIDE == Side::LEFT && i == pass.head) pass.out.next[j] = conj(entry);
+      if (SIDE != Side::LEFT && j == pass.head) pass.out.next[i] = entry;
+    });
+  }
+
+  // It is its own mirror image, and must count once.
+  INLINE void drop_the_diagonal(Entries& entries, int first) const {
+    for_each_entry([&](int r, int c) {
+      if (row(r) == column(first + c)) entries(r, c) = T{};
+    });
+  }
 
   // Adds up the lanes' sums of their rows. Lane i gets that of the tile's row i.
-  INLINE T row_total(const T (&sums)[ROWS]) const {
+  INLINE T total_of_a_row(const T (&sums)[ROWS]) const {
     T kept{};
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) {
@@ -40,82 +151,33 @@ struct Patch {
     const int i = threadIdx.x % 32, r = i / (8 * WIDTH) * WIDTH + i % WIDTH;
     return shuffle(kept, r * 8 + i / WIDTH % 8, 32);
   }
-};
 
-// A tile's share of A u and of A^H u. Lane i has those of the tile's row i and column i.
-template <class T>
-struct Shares {
-  T of_row, of_column;
-};
-
-// For a whole warp. `top` and `left` are the tile's first row and column. The line through `head` is copied to `next`.
-// Only a tile AT_EDGE can hold that line or a Hermitian matrix's diagonal, so the others are spared a test an entry.
-template <Side SIDE, bool AT_EDGE, class T>
-INLINE Shares<T> sweep_tile(T* tile, int top, int left, int head, const StepVectors<T>& vectors, T* next) {
-  using Patch = large_spectral::Patch<T>;
-  constexpr int ROWS = Patch::ROWS, WIDTH = Patch::WIDTH, RUN = Patch::COLUMNS_IN_FLIGHT;
-  const Patch patch;
-  const auto packet_at = [&](int p, int c) {
-    return reinterpret_cast<Packet<T>*>(tile + patch.column(c) * TILE + patch.row(p * WIDTH));
-  };
-
-  T v[ROWS], w[ROWS], u[ROWS], row_sums[ROWS] = {}, column_total{};
+  // Likewise of the run's column `down % RUN`. Lanes trade half of their sums at a time, which saves shuffles.
+  INLINE T total_of_a_column(T (&sums)[RUN]) const {
 #pragma unroll
-  for (int r = 0; r < ROWS; ++r) {
-    const int i = top + patch.row(r);
-    v[r] = vectors.v[i], w[r] = vectors.w[i], u[r] = vectors.u[i];
-  }
-
-#pragma unroll 1
-  for (int first = 0; first < Patch::COLUMNS; first += RUN) {
-    // All loads go before the first store, which the compiler would not move them past.
-    Packet<T> held[RUN][Patch::PACKETS];
+    for (int half = RUN / 2; half > 0; half /= 2) {
 #pragma unroll
-    for (int c = 0; c < RUN; ++c) {
-#pragma unroll
-      for (int p = 0; p < Patch::PACKETS; ++p) held[c][p] = *packet_at(p, first + c);
-    }
-#pragma unroll
-    for (int c = 0; c < RUN; ++c) {
-      const int j = left + patch.column(first + c);
-      const T v_j = conj(vectors.v[j]), w_j = conj(vectors.w[j]), u_j = vectors.u[j];
-      T column_sum{};
-#pragma unroll
-      for (int r = 0; r < ROWS; ++r) {
-        const int i = top + patch.row(r);
-        T& entry = held[c][r / WIDTH].values[r % WIDTH];
-        if (SIDE != Side::RIGHT) entry = minus_product(entry, w[r], v_j);
-        if (SIDE != Side::LEFT) entry = minus_product(entry, v[r], w_j);
-        const bool is_own_image = AT_EDGE && SIDE == Side::BOTH && i <= j;  // or lies above the diagonal
-        if (is_own_image) entry = from_real<T>(i == j ? real_part(entry) : 0);
-        if (SIDE != Side::LEFT) row_sums[r] = plus_product(row_sums[r], entry, u_j);
-        if (SIDE != Side::RIGHT && !is_own_image) column_sum = plus_product(column_sum, conj(entry), u[r]);
-        if (AT_EDGE && SIDE == Side::LEFT && i == head) next[j] = conj(entry);
-        if (AT_EDGE && SIDE != Side::LEFT && j == head) next[i] = entry;
-      }
-#pragma unroll
-      for (int p = 0; p < Patch::PACKETS; ++p) *packet_at(p, first + c) = held[c][p];
-      if constexpr (SIDE != Side::RIGHT) {
-        column_sum = over_lanes(column_sum, 8, [](T a, T b) { return a + b; });
-        if (patch.down == first + c) column_total = column_sum;
+      for (int c = 0; c < half; ++c) {
+        const T lower = sums[c], upper = sums[c + half];
+        sums[c] = (down & half ? upper : lower) + shuffle_xor(down & half ? lower : upper, half);
       }
     }
+#pragma unroll
+    for (int distance = RUN; distance < 8; distance *= 2) sums[0] = sums[0] + shuffle_xor(sums[0], distance);
+    return sums[0];
   }
-  if constexpr (SIDE == Side::LEFT) return {T{}, column_total};
-  else return {patch.row_total(row_sums), column_total};
-}
+};
 
 constexpr int WIDEST_SPAN = 2;
 
-// The jobs from row and column `head` on are dealt out to `warps` warps, of which the caller's is number `warp`. Those
+// The jobs from the head's row and column on are dealt out to `warps` warps, of which the caller's is number `warp`. Those
 // may be in several blocks. It has no barrier.
 template <Side SIDE, class T, bool HERMITIAN>
-INLINE void sweep(const Tiles<T, HERMITIAN>& a, int head, const StepVectors<T>& vectors, const Handover<T>& out,
-                  int warp, int warps) {
-  const int lane = threadIdx.x % 32, first_tile = head / TILE, first_job = first_tile / a.span;
-  const int side = a.jobs_across() - first_job;
+INLINE void sweep(const Tiles<T, HERMITIAN>& a, const Pass<T>& pass, int warp, int warps) {
+  const int lane = threadIdx.x % 32, first_tile = pass.head / TILE, first_job = first_tile / a.span;
+  const int side = a.jobs_across() - first_job, stride = pass.backward ? -warps : warps;
 #pragma unroll 1
-  for (Place<HERMITIAN> job(warp, side); job.row < side; job.advance(warps, side)) {
+  for (Place<HERMITIAN> job(warp, side, pass.backward); job.is_within(side); job.advance(stride, side)) {
     const int job_row = first_job + job.row, job_column = first_job + job.column;
     T of_rows[WIDEST_SPAN] = {}, of_columns[WIDEST_SPAN] = {};
 #pragma unroll 1
@@ -123,11 +185,8 @@ INLINE void sweep(const Tiles<T, HERMITIAN>& a, int head, const StepVectors<T>& 
       const int down = place / WIDEST_SPAN, across = place % WIDEST_SPAN;
       const int row = job_row * a.span + down, column = job_column * a.span + across;
       if (min(row, column) < first_tile || max(row, column) >= a.across() || (HERMITIAN && row < column)) continue;
-      T* const tile = a.tile(row, column);
-      const int top = row * TILE, left = column * TILE;
       const bool at_edge = (SIDE == Side::LEFT ? row : column) == first_tile || (HERMITIAN && row == column);
-      const Shares<T> found = at_edge ? sweep_tile<SIDE, true>(tile, top, left, head, vectors, out.next)
-                                      : sweep_tile<SIDE, false>(tile, top, left, head, vectors, out.next);
+      const Shares<T> found = TileSweep<SIDE, T>{{}, pass, a.tile(row, column), row * TILE, column * TILE}.run(at_edge);
 #pragma unroll
       for (int s = 0; s < WIDEST_SPAN; ++s) {
         if (s == down) of_rows[s] = of_rows[s] + found.of_row;
@@ -137,8 +196,8 @@ INLINE void sweep(const Tiles<T, HERMITIAN>& a, int head, const StepVectors<T>& 
 
     // A job below the diagonal also stands for its mirror image, and one on the diagonal is its own.
     const bool is_own_image = HERMITIAN && job_row == job_column;
-    T* const row_share = out.shares + job_column * a.length() + job_row * a.span * TILE + lane;
-    T* const column_share = out.shares + job_row * a.length() + job_column * a.span * TILE + lane;
+    T* const row_share = pass.out.shares + job_column * a.length() + job_row * a.span * TILE + lane;
+    T* const column_share = pass.out.shares + job_row * a.length() + job_column * a.span * TILE + lane;
 #pragma unroll
     for (int s = 0; s < WIDEST_SPAN; ++s) {
       if (s >= a.span) break;

@@ -5,6 +5,7 @@
 #pragma once
 #include "include/matrix.cuh"
 #include "include/packet.cuh"
+#include "large_spectral/relay.cuh"
 
 namespace ld::large_spectral {
 
@@ -40,21 +41,45 @@ struct Tiles {
     T* const first = data + count() * (TILE * TILE) + turn * ((jobs_across() + 2) * length() + TILE);
     return {first, first + length(), first + 2 * length(), first + (jobs_across() + 2) * length()};
   }
+
+  // These two serve only where blocks share the matrix. The first has a cache line to itself.
+  INLINE Progress& progress() const { return *reinterpret_cast<Progress*>(handover(2).reflector); }
+  INLINE T* owed_updates() const { return handover(2).reflector + TILE; }
+};
+
+// A lane has four rows of eight columns of a tile. Its rows come in packets, and eight lanes cover 128 bytes with them.
+template <class T>
+struct Patch {
+  static constexpr int ROWS = 4, COLUMNS = 8, WIDTH = Packet<T>::SIZE, PACKETS = ROWS / WIDTH;
+
+  const int down = threadIdx.x % 8, across = threadIdx.x % 32 / 8;
+
+  INLINE int row(int r) const { return (r / WIDTH * 8 + down) * WIDTH + r % WIDTH; }
+  INLINE int column(int c) const { return across * COLUMNS + c; }
 };
 
 // A place in a square of tiles or jobs, or in its lower triangle, counted row by row.
 template <bool LOWER>
 struct Place {
-  int row = 0, column = 0;
+  int row, column;
 
-  INLINE Place(int index, int side) { advance(index, side); }
+  // A place counted `backward` starts from the last.
+  INLINE Place(int index, int side, bool backward = false) : row(backward ? side - 1 : 0), column(row) {
+    advance(backward ? -index : index, side);
+  }
 
-  // The row is `side` once it is past the end.
+  INLINE bool is_within(int side) const { return row >= 0 && row < side; }
+
   INLINE void advance(int places, int side) {
     column += places;
 #pragma unroll 1
-    while (row < side && column >= (LOWER ? row + 1 : side)) column -= LOWER ? row + 1 : side, ++row;
+    while (row < side && column >= width(side)) column -= width(side), ++row;
+#pragma unroll 1
+    while (row >= 0 && column < 0) --row, column += width(side);
   }
+
+ private:
+  INLINE int width(int side) const { return LOWER ? row + 1 : side; }
 };
 
 }  // namespace ld::large_spectral

@@ -9,17 +9,17 @@ constexpr int MOST_SWEEPS_A_VALUE = 30;  // on average, as in LAPACK. Two are us
 
 // A = Q B Q^H, for a real tridiagonal B.
 //
-//   a      in: both triangles of A, in the range of spectral/range.cuh. out: with VECTORS, Q. Without, it is destroyed.
+//   a      in: both triangles of A, in the range of spectral/range.cuh. out: Q
 //   d, e   out: B's diagonal, and what lies beside it
-//   taus   scratch, with VECTORS
-template <bool VECTORS, class T, int N, class Real>
+//   taus   scratch
+template <class T, int N, class Real>
 INLINE void tridiagonalize(Sheet<T, N> a, int n, Line<Real> d, Line<Real> e, Line<T> taus) {
   for_each_step<N>(1, n, [&](int head, auto from) {
     const int k = head - 1;
     d[k] = real_part(a(k, k));
     const Mirror<T, N, decltype(from)::value> mirror(a.column(k), head, e[k]);
     mirror.keep_in(a.column(k));
-    if (VECTORS) taus[head] = mirror.tau;
+    taus[head] = mirror.tau;
     if (head == n - 1) return;  // it only turns a phase, which leaves the last entry of the diagonal as it is
 
     // Row k is dead, and takes A u from a rolled loop into registers, and then w back.
@@ -41,7 +41,7 @@ INLINE void tridiagonalize(Sheet<T, N> a, int n, Line<Real> d, Line<Real> e, Lin
     }
   });
   d[n - 1] = real_part(a(n - 1, n - 1));
-  if (VECTORS) multiply_out(a, taus, 1, n - 1, n);
+  multiply_out(a, taus, 1, n - 1, n);
 }
 
 // The eigenvalue of [first coupling; coupling last] that is nearer to `last`, less `last`. `half_gap` is half of
@@ -53,11 +53,11 @@ INLINE Real wilkinsons_offset(Real half_gap, Real coupling) {
   return -coupling * (coupling * quick_reciprocal(half_gap + copysign(squares * inverse_root(squares), half_gap)));
 }
 
-// Diagonalises the band. With VECTORS, Q is multiplied by its eigenvectors. Returns whether it converged.
+// Diagonalises the band, and multiplies Q by its eigenvectors. Returns whether it converged.
 //
 // Lanes find their values after different numbers of sweeps. So a lane moves on to its next value within the same turn
 // of the loop, and a warp takes as many turns as its slowest lane, not the sum of the slowest for each value.
-template <bool VECTORS, class T, int N, class Real>
+template <class T, int N, class Real>
 INLINE bool iterate_tridiagonal(Line<Real> d, Line<Real> e, int n, Sheet<T, N> q) {
   int last = n - 1;
 #pragma unroll 1
@@ -86,7 +86,7 @@ INLINE bool iterate_tridiagonal(Line<Real> d, Line<Real> e, int n, Sheet<T, N> q
       const Real t = fma(turn.s, next - diagonal, 2 * turn.c * beside);
       d[i] = fma(turn.s, t, diagonal), diagonal = fma(-turn.s, t, next);
       x = fma(turn.c, t, -beside), bulge = turn.s * further, beside = turn.c * further;
-      if (VECTORS) q.rotate(i, turn);
+      q.rotate(i, turn);
     }
     d[last] = diagonal, e[last - 1] = x;
     if (first > 0) e[first - 1] = 0;

@@ -1,26 +1,53 @@
-"""The launch shape of the variant "serial". Its ops are entered in spectral/specs.py."""
+"""The launch shapes of the variant "serial". Its ops are entered in spectral/specs.py."""
 
 from __future__ import annotations
 
 from ...core.problem import ITEMSIZE, Problem
 from ..host.arguments import View
 from ..host.spec import Constants, KernelSpec, source_file
-from ..spectral.crews import real_bytes
+from ..spectral.crews import PACKET_BYTES, column_bytes, real_bytes
 
-CAPACITIES = (8, 12, 16)  # beyond them, too few matrices fit in shared memory to keep a multiprocessor busy
+# Beyond these, too few matrices fit in shared memory to keep a multiprocessor busy.
+CAPACITIES = (8, 12, 16)
+# Beyond these, one thread's iteration takes longer than a crew's divide and conquer.
+CAPACITIES_FOR_VALUES = (8, 16, 32, 64)
 
 _PITCH = 33
 _LONGEST_LINE_BYTES = 192  # a reflection has three lines in registers
+_MOST_BYTES_A_LANE = 512  # half of its registers
+_X = (256, 32)
 
 
 def in_a_lane(name: str, p: Problem, vectors: bool, views: tuple[View, ...], settings: Constants) -> KernelSpec | str:
     itemsize = ITEMSIZE[p.dtype]
-    capacities = [each for each in CAPACITIES if max(p.rows, p.n) <= each <= _LONGEST_LINE_BYTES // itemsize]
-    if not capacities:
+    if vectors:
+        capacities = [side for side in CAPACITIES if side * itemsize <= _LONGEST_LINE_BYTES]
+    else:
+        capacities = [side for side in CAPACITIES_FOR_VALUES if side**2 * itemsize <= 32 * _MOST_BYTES_A_LANE]
+    side = next((side for side in capacities if side >= max(p.rows, p.n)), 0)
+    if not side:
         return f"it has no serial kernel for {p.op} of a {p.rows} x {p.n} {p.dtype} matrix"
-    side, sheets = capacities[0], 2 if vectors and name == "svd" else 1
-    taus = sheets * side * _PITCH if vectors else 1
-    shared_bytes = (sheets * side * itemsize + 2 * real_bytes(p)) * side * _PITCH + taus * itemsize
-    constants = (("VECTORS", vectors), ("N", side), ("THREADS", 32), ("MIN_BLOCKS", 1))
-    source = source_file(f"serial_spectral/{name}_serial.cu")
-    return KernelSpec(source, constants, views, 32, 32, 1, shared_bytes, settings=tuple(settings.items()))
+    if vectors:
+        constants, shared_bytes = _in_sheets(p, side, sheets=2 if name == "svd" else 1)
+    else:
+        constants, shared_bytes = _in_registers(p, side, singular=name == "svd")
+        name, settings = "values", {"UPPER": settings.get("UPPER", False)}
+    constants |= {"N": side, "THREADS": 32, "MIN_BLOCKS": 1}
+    source, matrices = source_file(f"serial_spectral/{name}_serial.cu"), constants["MATRICES"]
+    return KernelSpec(
+        source, tuple(constants.items()), views, 32, matrices, 1, shared_bytes, settings=tuple(settings.items())
+    )
+
+
+def _in_sheets(p: Problem, side: int, sheets: int) -> tuple[Constants, int]:
+    return {"MATRICES": 32}, (sheets * (side + 1) * ITEMSIZE[p.dtype] + 2 * real_bytes(p)) * side * _PITCH
+
+
+def _in_registers(p: Problem, side: int, singular: bool) -> tuple[Constants, int]:
+    itemsize = ITEMSIZE[p.dtype]
+    team = min(max(side**2 * itemsize // _X[0], 1), 32)
+    matrices = max(_X[1], 32 // team)
+    staged = (side * (side + 1) // team | 1) * itemsize * 32
+    assert staged >= 32 // team * 2 * column_bytes(side, itemsize) and PACKET_BYTES
+    bands = 2 * side * (matrices + 1) * real_bytes(p)
+    return {"SINGULAR": singular, "TEAM": team, "MATRICES": matrices}, staged + bands

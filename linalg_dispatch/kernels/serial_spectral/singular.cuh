@@ -8,11 +8,11 @@ namespace ld::serial_spectral {
 
 // A = U B V^H for a matrix with n columns and at least as many rows, where B is real and upper bidiagonal.
 //
-//   u      in: A, in the range of spectral/range.cuh. out: with VECTORS, `u_columns` of U. Without, it is destroyed.
-//   v      out: with VECTORS, V. Without, it is not touched.
+//   u      in: A, in the range of spectral/range.cuh. out: `u_columns` of U
+//   v      out: V
 //   d, e   out: B's diagonal, and what lies above it
-//   taus   scratch, with VECTORS: 2 N
-template <bool VECTORS, class T, int N, class Real>
+//   taus   scratch, 2 N
+template <class T, int N, class Real>
 INLINE void bidiagonalize(Sheet<T, N> u, Sheet<T, N> v, int m, int n, int u_columns, Line<Real> d, Line<Real> e,
                           Line<T> taus) {
   const Line<T> right_taus{&taus[N]};
@@ -20,17 +20,17 @@ INLINE void bidiagonalize(Sheet<T, N> u, Sheet<T, N> v, int m, int n, int u_colu
     constexpr int FROM = decltype(from)::value;
     if (k > 0) {
       const Mirror<T, N, FROM, true> right(u.row(k - 1), k, e[k - 1]);
-      if (VECTORS) right.keep_in(v.column(k - 1)), right_taus[k] = right.tau;
+      right.keep_in(v.column(k - 1)), right_taus[k] = right.tau;
 #pragma unroll 1
       for (int i = k; i < m; ++i) right.reflect(u.row(i), conj(right.tau));
     }
     const Mirror<T, N, FROM> left(u.column(k), k, d[k]);
-    if (VECTORS) left.keep_in(u.column(k)), taus[k] = left.tau;
+    left.keep_in(u.column(k)), taus[k] = left.tau;
 #pragma unroll 1
     for (int j = k + 1; j < n; ++j) left.reflect(u.column(j), conj(left.tau));
   });
 #pragma unroll 1
-  for (int side = 0; side < 2 * VECTORS; ++side) {  // rolled, so that the code is there once
+  for (int side = 0; side < 2; ++side) {  // rolled, so that the code is there once
     multiply_out(side ? v : u, side ? right_taus : taus, side, n - side, side ? n : u_columns);
   }
 }
@@ -45,10 +45,10 @@ struct BidiagonalIteration {
   static constexpr Real WORST_FOR_A_SHIFT = 256;
 
   const Line<Real> d, e;
-  const Sheet<T, N> u, v;
+  const Sheet<T, N> u{}, v{};
 
-  // Diagonalises the band, up to signs. With VECTORS, U and V are multiplied by its vectors. Returns whether it
-  // converged. The loop is that of `iterate_tridiagonal`.
+  // Diagonalises the band. With VECTORS, U and V are multiplied by its vectors. Returns whether it converged. The loop
+  // is that of `iterate_tridiagonal`.
   INLINE bool run(int n) const {
     int last = n - 1, on_this_value = 0;
 #pragma unroll 1
@@ -56,11 +56,17 @@ struct BidiagonalIteration {
       // Between equal values a sweep leaves its own rounding error beside the diagonal, so the tolerance creeps up.
       const Block block = lowest_block(last, EPS<Real> * (1 + min(on_this_value, 16) * Real{0.25}));
       on_this_value = block.last == last ? on_this_value + 1 : 0;
-      if ((last = block.last) == 0) return true;
+      if ((last = block.last) == 0) break;
       if (block.least * WORST_FOR_A_SHIFT > block.largest) sweep_with_a_shift(block);
       else sweep_without(block);
     }
-    return false;
+#pragma unroll 1
+    for (int j = 0; j < n; ++j) {
+#pragma unroll 1
+      for (int i = 0; i < (VECTORS && d[j] < 0 ? n : 0); ++i) v(i, j) = -v(i, j);
+      d[j] = fabs(d[j]);
+    }
+    return last == 0;
   }
 
  private:

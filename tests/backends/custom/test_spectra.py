@@ -97,7 +97,7 @@ def test_the_bits_are_the_same_however_many_blocks_share_a_matrix(op, in_single_
     operands, results = inputs(op, 1, 100, torch.float32, device), []
     for launch_bytes, merge_threads in ((0, 32), (2**30, 128)):
         with limits(
-            _BYTES_WORTH_A_LAUNCH=launch_bytes, _LARGEST_IN_SINGLE_TILES=in_single_tiles, _MERGE_THREADS=merge_threads
+            _BYTES_WORTH_A_MEETING=launch_bytes, _LARGEST_IN_SINGLE_TILES=in_single_tiles, _MERGE_THREADS=merge_threads
         ):
             results.append(run(op, operands))
     check_values(op, operands, results[0])

@@ -33,7 +33,7 @@ def misfit(problem: Problem, gpu: Gpu) -> str | None:
         return "in blocks it takes only a square matrix"
     if problem.n > shapes.LARGEST:
         return f"in blocks it takes an order of up to {shapes.LARGEST}"
-    needed = shapes.reduce_to_band(_shape_of(problem), False, 1).shared_bytes
+    needed = shapes.reduction_bytes(_shape_of(problem))
     if needed > gpu.shared_memory:
         return f"it needs {needed // 1024} KiB of shared memory, and the GPU has {gpu.shared_memory // 1024}"
     return None

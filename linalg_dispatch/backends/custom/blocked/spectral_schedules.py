@@ -25,11 +25,12 @@ def load(steps: Steps, a: Part, tiles: Part, outcome: Part, shape: Shape, upper:
 def reduce(
     steps: Steps, left: Part, right: Part, taus: Part, tiles: Part, band: Part, shape: Shape, vectors: bool
 ) -> Iterator[Step]:
-    n, parts = shape.n, (left, right, taus, tiles, band)
-    sharing, shared = shapes.shared_steps(shape, band.layout.shape[0], steps.gpu)
-    if shared:
-        yield steps.kernel(shapes.reduce_to_band(shape, vectors, 1), parts, (n, n, shared), sharing, Repeated)
-    yield steps.kernel(shapes.reduce_to_band(shape, vectors, n * shape.sides - shared), parts, (n, n, shared))
+    n, count, parts = shape.n, band.layout.shape[0], (left, right, taus, tiles, band)
+    sharing, shared = shapes.shared_steps(shape, count, steps.gpu)
+    for first, end, blocks_a_matrix in ((0, shared, sharing), (shared, n * shape.sides, 1)):
+        if end > first:
+            spec = shapes.reduce_to_band(shape, vectors, end - first, count, steps.gpu)
+            yield steps.kernel(spec, parts, (n, n, first), blocks_a_matrix)
 
 
 def conquer(

@@ -1,28 +1,20 @@
-// The way in and out for a block of one warp, whose lanes each have a matrix of up to `config::N` a side.
+// The way in and out for the kernels with vectors, whose matrices lie in sheets. A lane past the batch has zeros.
 //
 // A lane that loaded its own matrix would touch a sector of memory for every entry. So the whole warp moves one lane's
 // matrix after the other.
 #pragma once
-#include "entry/any_layout.cuh"
-#include "serial_spectral/sheet.cuh"
-
-using namespace ld::serial_spectral;
-
-constexpr int N = config::N;
+#include "serial_spectral/lanes_io.cuh"
 
 // shapes.py mirrors its size.
 template <int SHEETS>
 struct Memory {
   T sheets[SHEETS][N * N * PITCH];
-  T taus[config::VECTORS ? SHEETS * N * PITCH : 1];
+  T taus[SHEETS * N * PITCH];
   Real d[N * PITCH], e[N * PITCH];
 };
 
 template <int SHEETS>
-struct Warp {
-  const Call& call;
-  const int lane = threadIdx.x, matrices = min(32, static_cast<int>(call.matrices - blockIdx.x * 32));
-  const unsigned matrix = blockIdx.x * 32 + min(lane, matrices - 1);  // A lane past the batch has a matrix of zeros.
+struct Warp : Lanes {
   Memory<SHEETS>& memory = *reinterpret_cast<Memory<SHEETS>*>(shared_memory());
   const Line<Real> d{memory.d + lane}, e{memory.e + lane};
   const Line<T> taus{memory.taus + lane};
@@ -41,7 +33,7 @@ struct Warp {
       const Offset offset = i * tensor.down + j * tensor.across;
 #pragma unroll 4
       for (int owner = 0; owner < matrices; ++owner) {
-        T* const start = reinterpret_cast<T*>(shuffle(reinterpret_cast<Offset>(tensor.data), owner, 32));
+        T* const start = data_of(tensor, owner);
         if (first + lane < rows * columns) visit(owner, i, j, start + offset);
       }
     }
@@ -81,25 +73,10 @@ struct Warp {
     return scaled.outcome;
   }
 
-  // Stores the values in `d`, and leaves in `e` the column that goes with each of them. Each value counts those that go
-  // before it, so no lane branches by itself.
+  // Stores the values in `d`, and leaves in `e` the column that goes with each of them.
   template <int SLOT, bool DESCENDING>
   INLINE void store_values(int n, Outcome outcome) const {
-    const Tensor<SLOT, Real> values{call};
-    Real* const own = values.matrix(matrix);
-    const auto key = [&](int j) { return j >= n ? BEYOND_ALL<Real> : outcome.failed ? 0 : DESCENDING ? -d[j] : d[j]; };
-    Real keys[N];
-#pragma unroll
-    for (int j = 0; j < N; ++j) keys[j] = key(j);
-#pragma unroll 1
-    for (int j = 0; j < N; ++j) {
-      const Real own_key = key(j);
-      int rank = 0;
-#pragma unroll
-      for (int i = 0; i < N; ++i) rank += (keys[i] < own_key) | ((keys[i] == own_key) & (i < j));
-      if (j < n && lane < matrices) own[values.row(rank)] = outcome.unscaled(d[j]);
-      e[rank] = j;
-    }
+    Lanes::store_values<SLOT, DESCENDING>(d, n, outcome, [&](int rank, int j) { e[rank] = j; });
   }
 
   // After `store_values`. Columns past the n-th stay where they are.
@@ -110,10 +87,5 @@ struct Warp {
       const T found = sheet(which, owner)(i, static_cast<int>(memory.e[j * PITCH + owner]));
       *entry = failures >> owner & 1 ? not_a_number<T>() : to.conjugated ? conj(found) : found;
     });
-  }
-
-  template <int SLOT>
-  INLINE void report(Outcome outcome) const {
-    if (lane < matrices) report_info<SLOT>(call, matrix, outcome.failed);
   }
 };

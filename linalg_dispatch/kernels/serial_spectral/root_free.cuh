@@ -1,0 +1,75 @@
+// The eigenvalues of a tridiagonal band in one thread, as LAPACK's sterf: Pal, Walker and Kahan's QR iteration, which
+// works on the squares of what lies beside the diagonal. Parlett, The Symmetric Eigenvalue Problem, section 8.15.
+//
+// Against the iteration with rotations, a step has half the instructions and half the chain. It also does without a
+// search for splits before each sweep: its shift is explicit, so it passes through a tiny entry unharmed.
+#pragma once
+#include "serial_spectral/hermitian.cuh"
+
+namespace ld::serial_spectral {
+
+template <class Real>
+struct RootFreeIteration {
+  // The band is taken down from the range of spectral/range.cuh, so that its squares are of moderate size. No square is
+  // below LEAST, but for zero, which keeps all their ratios normal numbers.
+  static constexpr Real DOWN = 0x1p-24, TINY = FLOOR<Real> * DOWN, LEAST = TINY * TINY;
+
+  const Line<Real> d, e;
+
+  // Leaves the values in `d`. Returns whether it converged. The loop is that of `iterate_tridiagonal`.
+  INLINE bool run(int n) const {
+#pragma unroll 4
+    for (int i = 0; i < n; ++i) d[i] *= DOWN, e[i] = plus_abs2(LEAST, e[i] * DOWN);
+    int first = n, last = n - 1;
+#pragma unroll 1
+    for (int sweeps = 0; sweeps < MOST_SWEEPS_A_VALUE * n; ++sweeps) {
+#pragma unroll 1
+      while (last > 0 && splits_after(last - 1)) --last;
+      if (last == 0) break;
+      if (first >= last) first = start_of_block(last);
+      sweep(first, last);
+    }
+#pragma unroll 4
+    for (int i = 0; i < n; ++i) d[i] *= 1 / DOWN;
+    return last == 0;
+  }
+
+ private:
+  INLINE bool splits_after(int i) const {
+    return e[i] <= abs2(fma(fabs(d[i]) + fabs(d[i + 1]), EPS<Real> / 4, 2 * TINY));
+  }
+
+  // A block above it is spared the shifts of this one, which may be far larger than its own values.
+  INLINE int start_of_block(int last) const {
+    int first = last - 1;
+#pragma unroll 1
+    while (first > 0 && !splits_after(first - 1)) --first;
+    if (first > 0) e[first - 1] = 0;
+    return first;
+  }
+
+  INLINE static Real flushed(Real square) { return square > LEAST ? square : 0; }
+
+  // `c` and `s` are the squares of a rotation's cosine and sine, and `p` that of the entry that it turns into. The
+  // reciprocals are rounded properly, since a bias in them would add up over the sweeps.
+  INLINE void sweep(int first, int last) const {
+    const Real coupling = e[last - 1] * inverse_root(e[last - 1]);
+    const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, coupling);
+    Real gamma = d[first] - shift, p = flushed(gamma * gamma), c = 1, beside = e[first], r = p + beside;
+#pragma unroll 2
+    for (int i = first; i < last; ++i) {
+      const Real next = d[i + 1], further = i + 1 < last ? e[i + 1] : 0;
+      const Real inverse = reciprocal(r), s = beside * inverse, if_singular = c * beside, old_gamma = gamma;
+      const Real over_c = r * reciprocal(p);  // beside the other reciprocal, not after it
+      c = p * inverse;
+      gamma = fma(c, next - shift, -s * old_gamma);
+      d[i] = old_gamma + (next - gamma);
+      p = flushed(p > 0 ? gamma * (gamma * over_c) : if_singular);
+      beside = further, r = p + beside;
+      e[i] = fma(s, r, LEAST);
+    }
+    d[last] = shift + gamma;
+  }
+};
+
+}  // namespace ld::serial_spectral

@@ -1,0 +1,102 @@
+// Eigenvalues alone, of the triangle that `call.UPPER` names; or with `config::SINGULAR` singular values.
+//
+// The warp reduces its matrices to bands a few at a time, with `config::TEAM` lanes for each. Then every lane iterates
+// on a band of its own. The values of a conjugate are the same, so conjugation is left out throughout.
+#include "serial_spectral/columns.cuh"
+#include "serial_spectral/lanes_io.cuh"
+#include "serial_spectral/root_free.cuh"
+#include "serial_spectral/singular.cuh"
+
+enum Slot { A, VALUES, INFO };
+constexpr bool SINGULAR = config::SINGULAR;
+constexpr int TEAM = config::TEAM, TEAMS = 32 / TEAM;
+using Matrix = Columns<T, N, TEAM>;
+
+// shapes.py mirrors its size.
+struct Memory {
+  // An odd pitch, and an odd multiple of the team between matrices, give each lane's column a bank of its own.
+  static constexpr int STAGE = (N * (N + 1) / TEAM | 1) * TEAM;
+
+  union {
+    T stages[TEAMS][STAGE];
+    Matrix::Scratch scratch[TEAMS];
+  };
+  Real d[N * (config::MATRICES + 1)], e[N * (config::MATRICES + 1)];
+
+  INLINE T& staged(int team, int i, int j) { return stages[team][j * (N + 1) + i]; }
+  INLINE static Line<Real> line(Real* all, int matrix) { return {all + matrix, config::MATRICES + 1}; }
+};
+
+// Copies a matrix for each team, from lane `first`'s on, with zeros around it. The whole warp moves one after the
+// other, in the order of memory. Ends with a barrier.
+INLINE void stage(Memory& memory, const View& a, int rows, int columns, int first) {
+  const bool by_rows = a.across < a.down;
+#pragma unroll 2
+  for (int place = threadIdx.x; place < N * N; place += 32) {
+    const int i = by_rows ? place / N : place % N, j = by_rows ? place % N : place / N;
+    const bool wanted = i < rows && j < columns && (SINGULAR || i >= j);
+    const Offset offset = wanted ? i * a.down + j * a.across : 0;
+#pragma unroll
+    for (int team = 0; team < TEAMS; ++team) {
+      start_copy(&memory.staged(team, i, j), Lanes::data_of(a, first + team) + offset, wanted);
+    }
+  }
+  finish_copies();
+  __syncwarp();
+}
+
+// Fills the team's registers, in the range of spectral/range.cuh. Ends with a barrier.
+INLINE Outcome take(Matrix& matrix, Memory& memory, int team, bool negated) {
+  Real largest = 0;
+  T nan_unless_finite{};
+#pragma unroll
+  for (int k = 0; k < Matrix::OWN * N; ++k) {
+    const int i = k % N, j = k / N * TEAM + matrix.lane;
+    const bool is_mirrored = !SINGULAR && i < j;
+    const T stored = is_mirrored ? memory.staged(team, j, i) : memory.staged(team, i, j);
+    const T entry = !SINGULAR && i == j ? from_real<T>(real_part(stored)) : is_mirrored ? conj(stored) : stored;
+    largest = fmax(largest, largest_part(entry)), nan_unless_finite = plus_product(nan_unless_finite, entry, T{});
+    matrix.a[k / N][i] = entry;
+  }
+  const Real infinity = __int_as_float(0x7f800000);
+  largest = over_lanes(is_zero(nan_unless_finite) ? largest : infinity, TEAM, [](Real x, Real y) { return fmax(x, y); });
+
+  // A matrix that is not finite stays so. No loop of the reduction depends on it, and it gets no iteration.
+  const Scaling<Real> scaling(largest, largest < infinity);
+  const Real first = negated ? -scaling.first : scaling.first;
+#pragma unroll
+  for (int k = 0; k < Matrix::OWN * N; ++k) matrix.a[k / N][k % N] = matrix.a[k / N][k % N] * first * scaling.second;
+  __syncwarp();
+  return scaling.outcome;
+}
+
+KERNEL values_serial(const Call call) {
+  wait_for_previous_kernel();
+  const Lanes lanes{call};
+  Memory& memory = *reinterpret_cast<Memory*>(shared_memory());
+  const int m = max(call.rows, call.width), n = min(call.rows, call.width), team = lanes.lane / TEAM;
+  const View stored = view_of<A>(call, lanes.matrix);
+  const View a = call.UPPER || call.rows < call.width ? stored.transposed() : View(stored);
+
+  Outcome outcome{};
+#pragma unroll 1
+  for (int first = 0; first < lanes.matrices; first += TEAMS) {
+    stage(memory, a, m, n, first);
+    Matrix matrix{memory.scratch[team], Memory::line(memory.d, first + team), Memory::line(memory.e, first + team)};
+    const Outcome found = take(matrix, memory, team, a.negated);
+    matrix.reduce<!SINGULAR>(m, n);
+
+    const int source = lanes.lane % TEAMS * TEAM;
+    const Outcome own{shuffle(found.exponent, source, 32), shuffle<int>(found.failed, source, 32) != 0};
+    if (lanes.lane >= first) outcome = own;
+  }
+  if (lanes.lane >= lanes.matrices) return;
+
+  const Line<Real> d = Memory::line(memory.d, lanes.lane), e = Memory::line(memory.e, lanes.lane);
+  if (!outcome.failed) {
+    if constexpr (SINGULAR) outcome.failed = !BidiagonalIteration<false, T, N>{d, e}.run(n);
+    else outcome.failed = !RootFreeIteration<Real>{d, e}.run(n);
+  }
+  lanes.store_values<VALUES, SINGULAR>(d, n, outcome, [](int, int) {});
+  lanes.report<INFO>(outcome);
+}
