@@ -6,6 +6,9 @@
 namespace ld::serial_spectral {
 
 constexpr int MOST_SWEEPS_A_VALUE = 30;  // on average, as in LAPACK. Two are usual.
+// A split within a block is rare, and searching for one costs a third of a sweep. It only slows the iteration down, so
+// the search waits until a value has taken this many sweeps.
+constexpr int SWEEPS_WITHOUT_A_SEARCH = 4;
 
 // A = Q B Q^H, for a real tridiagonal B.
 //
@@ -53,27 +56,35 @@ INLINE Real wilkinsons_offset(Real half_gap, Real coupling) {
   return -coupling * (coupling * quick_reciprocal(half_gap + copysign(squares * inverse_root(squares), half_gap)));
 }
 
+// The first row of the block that ends with row `last`, and has two or more. The split above it is made exact.
+template <class Real, class Test>
+INLINE int start_of_block(Line<Real> e, int last, const Test& splits_after) {
+  int first = last - 1;
+#pragma unroll 1
+  while (first > 0 && !splits_after(first - 1)) --first;
+  if (first > 0) e[first - 1] = 0;
+  return first;
+}
+
 // Diagonalises the band, and multiplies Q by its eigenvectors. Returns whether it converged.
 //
 // Lanes find their values after different numbers of sweeps. So a lane moves on to its next value within the same turn
 // of the loop, and a warp takes as many turns as its slowest lane, not the sum of the slowest for each value.
 template <class T, int N, class Real>
 INLINE bool iterate_tridiagonal(Line<Real> d, Line<Real> e, int n, Sheet<T, N> q) {
-  int last = n - 1;
+  const auto splits_after = [&](int i) {
+    return fabs(e[i]) <= fma(fabs(d[i]) + fabs(d[i + 1]), EPS<Real> / 4, FLOOR<Real>);
+  };
+  int first = n, last = n - 1, on_this_value = 0;
 #pragma unroll 1
-  for (int sweeps = 0; sweeps < MOST_SWEEPS_A_VALUE * n; ++sweeps) {
-    // The lowest block that does not split.
-    int first = 0, end = 0, start = 0;
-    Real above = fabs(d[0]);
-#pragma unroll 2
-    for (int i = 0; i < last; ++i) {
-      const Real below = fabs(d[i + 1]);
-      if (fabs(e[i]) <= fma(above + below, EPS<Real> / 4, FLOOR<Real>)) start = i + 1;
-      else first = start, end = i + 1;
-      above = below;
-    }
-    if ((last = end) == 0) return true;
+  for (int sweeps = 0; sweeps < MOST_SWEEPS_A_VALUE * n; ++sweeps, ++on_this_value) {
+#pragma unroll 1
+    while (last > 0 && splits_after(last - 1)) --last, on_this_value = 0;
+    if (last == 0) return true;
+    if (first >= last || on_this_value >= SWEEPS_WITHOUT_A_SEARCH) first = start_of_block(e, last, splits_after);
 
+    Chase<T, N> vectors(q, first);
+    e[last] = 0;
     const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, e[last - 1]);
     Real diagonal = d[first], beside = e[first], x = diagonal - shift, bulge = beside;
 #pragma unroll 1
@@ -82,14 +93,14 @@ INLINE bool iterate_tridiagonal(Line<Real> d, Line<Real> e, int n, Sheet<T, N> q
       const Rotation<Real> turn = rotation_for(x, bulge, length);
       if (i > first) e[i - 1] = length;
       // As changes to the diagonal, whose errors shrink with the rotation.
-      const Real next = d[i + 1], further = i + 1 < last ? e[i + 1] : 0;
+      const Real next = d[i + 1], further = e[i + 1];
       const Real t = fma(turn.s, next - diagonal, 2 * turn.c * beside);
       d[i] = fma(turn.s, t, diagonal), diagonal = fma(-turn.s, t, next);
       x = fma(turn.c, t, -beside), bulge = turn.s * further, beside = turn.c * further;
-      q.rotate(i, turn);
+      vectors.rotate(i, turn);
     }
     d[last] = diagonal, e[last - 1] = x;
-    if (first > 0) e[first - 1] = 0;
+    vectors.end_at(last);
   }
   return false;
 }

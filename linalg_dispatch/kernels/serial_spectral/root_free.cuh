@@ -1,8 +1,8 @@
 // The eigenvalues of a tridiagonal band in one thread, as LAPACK's sterf: Pal, Walker and Kahan's QR iteration, which
 // works on the squares of what lies beside the diagonal. Parlett, The Symmetric Eigenvalue Problem, section 8.15.
 //
-// Against the iteration with rotations, a step has half the instructions and half the chain. It also does without a
-// search for splits before each sweep: its shift is explicit, so it passes through a tiny entry unharmed.
+// Against the iteration with rotations, a step has a shorter chain. And a split within a block needs no search: the
+// shift is explicit, so it passes through a tiny entry unharmed.
 #pragma once
 #include "serial_spectral/hermitian.cuh"
 
@@ -26,7 +26,8 @@ struct RootFreeIteration {
 #pragma unroll 1
       while (last > 0 && splits_after(last - 1)) --last;
       if (last == 0) break;
-      if (first >= last) first = start_of_block(last);
+      // A block above is spared this one's shifts, which may be far larger than its own values.
+      if (first >= last) first = start_of_block(e, last, [&](int i) { return splits_after(i); });
       sweep(first, last);
     }
 #pragma unroll 4
@@ -39,28 +40,25 @@ struct RootFreeIteration {
     return e[i] <= abs2(fma(fabs(d[i]) + fabs(d[i + 1]), EPS<Real> / 4, 2 * TINY));
   }
 
-  // A block above it is spared the shifts of this one, which may be far larger than its own values.
-  INLINE int start_of_block(int last) const {
-    int first = last - 1;
-#pragma unroll 1
-    while (first > 0 && !splits_after(first - 1)) --first;
-    if (first > 0) e[first - 1] = 0;
-    return first;
+  // Rounded properly, since a bias would add up over the sweeps. It is NaN for zero.
+  INLINE static Real inverse_of(Real x) {
+    const Real seed = quick_reciprocal(x);
+    return fma(seed, fma(-x, seed, Real{1}), seed);
   }
 
   INLINE static Real flushed(Real square) { return square > LEAST ? square : 0; }
 
-  // `c` and `s` are the squares of a rotation's cosine and sine, and `p` that of the entry that it turns into. The
-  // reciprocals are rounded properly, since a bias in them would add up over the sweeps.
+  // `c` and `s` are the squares of a rotation's cosine and sine, and `p` that of the entry that it turns into.
   INLINE void sweep(int first, int last) const {
     const Real coupling = e[last - 1] * inverse_root(e[last - 1]);
     const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, coupling);
     Real gamma = d[first] - shift, p = flushed(gamma * gamma), c = 1, beside = e[first], r = p + beside;
-#pragma unroll 2
+    e[last] = 0;
+#pragma unroll 1
     for (int i = first; i < last; ++i) {
-      const Real next = d[i + 1], further = i + 1 < last ? e[i + 1] : 0;
-      const Real inverse = reciprocal(r), s = beside * inverse, if_singular = c * beside, old_gamma = gamma;
-      const Real over_c = r * reciprocal(p);  // beside the other reciprocal, not after it
+      const Real next = d[i + 1], further = e[i + 1];
+      const Real inverse = inverse_of(r), s = beside * inverse, if_singular = c * beside, old_gamma = gamma;
+      const Real over_c = r * inverse_of(p);  // beside the other reciprocal, not after it
       c = p * inverse;
       gamma = fma(c, next - shift, -s * old_gamma);
       d[i] = old_gamma + (next - gamma);

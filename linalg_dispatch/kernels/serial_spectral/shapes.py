@@ -10,12 +10,12 @@ from ..spectral.crews import PACKET_BYTES, column_bytes, real_bytes
 # Beyond these, too few matrices fit in shared memory to keep a multiprocessor busy.
 CAPACITIES = (8, 12, 16)
 # Beyond these, one thread's iteration takes longer than a crew's divide and conquer.
-CAPACITIES_FOR_VALUES = (8, 16, 32, 64)
+CAPACITIES_FOR_VALUES = (8, 16, 32)
 
 _PITCH = 33
 _LONGEST_LINE_BYTES = 192  # a reflection has three lines in registers
 _MOST_BYTES_A_LANE = 512  # half of its registers
-_X = (256, 32)
+_X = None
 
 
 def in_a_lane(name: str, p: Problem, vectors: bool, views: tuple[View, ...], settings: Constants) -> KernelSpec | str:
@@ -45,8 +45,9 @@ def _in_sheets(p: Problem, side: int, sheets: int) -> tuple[Constants, int]:
 
 def _in_registers(p: Problem, side: int, singular: bool) -> tuple[Constants, int]:
     itemsize = ITEMSIZE[p.dtype]
-    team = min(max(side**2 * itemsize // _X[0], 1), 32)
-    matrices = max(_X[1], 32 // team)
+    x = _X or ((512, 16) if side == 32 else (256, 32))
+    team = min(max(side**2 * itemsize // x[0], 1), 32)
+    matrices = max(x[1], 32 // team)
     staged = (side * (side + 1) // team | 1) * itemsize * 32
     assert staged >= 32 // team * 2 * column_bytes(side, itemsize) and PACKET_BYTES
     bands = 2 * side * (matrices + 1) * real_bytes(p)

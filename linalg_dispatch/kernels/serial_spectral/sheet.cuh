@@ -31,19 +31,38 @@ struct Sheet {
   INLINE T& operator()(int i, int j) const { return column(j)[i]; }
   INLINE Line<T> column(int j) const { return {data + j * (N * PITCH)}; }
   INLINE Line<T> row(int i) const { return {data + i * PITCH, N * PITCH}; }
+};
 
-  // Each entry of columns `first` and `first` + 1, by a real rotation.
-  INLINE void rotate(int first, Rotation<RealOf<T>> turn) const {
-    const Line<T> left = column(first), right = column(first + 1);
+// Real rotations of neighbouring columns, from `first` on. The column that two rotations share stays in registers,
+// which halves the traffic with shared memory. Unless WANTED, it does nothing.
+template <class T, int N, bool WANTED = true>
+struct Chase {
+  using Real = RealOf<T>;
+  static constexpr int ROWS = WANTED ? N : 0;
+
+  const Sheet<T, N> q;
+  T held[N];
+
+  INLINE Chase(Sheet<T, N> q, int first) : q(q) {
 #pragma unroll
-    for (int i = 0; i < N; ++i) {
-      const T x = left[i], y = right[i];
-      left[i] = combined(x, turn.c, y, turn.s), right[i] = combined(y, turn.c, x, -turn.s);
+    for (int i = 0; i < ROWS; ++i) held[i] = q(i, first);
+  }
+
+  // Of columns j and j + 1.
+  INLINE void rotate(int j, Rotation<Real> turn) {
+#pragma unroll
+    for (int i = 0; i < ROWS; ++i) {
+      const T x = held[i], y = q(i, j + 1);
+      q(i, j) = combined(x, turn.c, y, turn.s), held[i] = combined(y, turn.c, x, -turn.s);
     }
   }
 
+  INLINE void end_at(int last) const {
+#pragma unroll
+    for (int i = 0; i < ROWS; ++i) q(i, last) = held[i];
+  }
+
  private:
-  using Real = RealOf<T>;
   INLINE static Real combined(Real x, Real a, Real y, Real b) { return fma(x, a, y * b); }
   INLINE static Complex<Real> combined(Complex<Real> x, Real a, Complex<Real> y, Real b) {
     return {combined(x.re, a, y.re, b), combined(x.im, a, y.im, b)};

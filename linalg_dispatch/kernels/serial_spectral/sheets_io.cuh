@@ -73,10 +73,25 @@ struct Warp : Lanes {
     return scaled.outcome;
   }
 
-  // Stores the values in `d`, and leaves in `e` the column that goes with each of them.
+  // Stores the values in `d`, and leaves in `e` the column that goes with each of them. Each value counts those that go
+  // before it, so no lane branches by itself.
   template <int SLOT, bool DESCENDING>
   INLINE void store_values(int n, Outcome outcome) const {
-    Lanes::store_values<SLOT, DESCENDING>(d, n, outcome, [&](int rank, int j) { e[rank] = j; });
+    const Tensor<SLOT, Real> values{call};
+    Real* const own = values.matrix(matrix);
+    const auto key = [&](int j) { return j >= n ? BEYOND_ALL<Real> : outcome.failed ? 0 : DESCENDING ? -d[j] : d[j]; };
+    Real keys[N];
+#pragma unroll
+    for (int j = 0; j < N; ++j) keys[j] = key(j);
+#pragma unroll 1
+    for (int j = 0; j < N; ++j) {
+      const Real own_key = key(j);
+      int rank = 0;
+#pragma unroll
+      for (int i = 0; i < N; ++i) rank += (keys[i] < own_key) | ((keys[i] == own_key) & (i < j));
+      if (j < n && lane < matrices) own[values.row(rank)] = outcome.unscaled(d[j]);
+      e[rank] = j;
+    }
   }
 
   // After `store_values`. Columns past the n-th stay where they are.

@@ -50,14 +50,23 @@ struct BidiagonalIteration {
   // Diagonalises the band. With VECTORS, U and V are multiplied by its vectors. Returns whether it converged. The loop
   // is that of `iterate_tridiagonal`.
   INLINE bool run(int n) const {
-    int last = n - 1, on_this_value = 0;
+    Block block{0, n - 1};
+    int on_this_value = 0;
+    e[n - 1] = 0;
 #pragma unroll 1
-    for (int sweeps = 0; sweeps < MOST_SWEEPS_A_VALUE * n; ++sweeps) {
+    for (int sweeps = 0; sweeps < MOST_SWEEPS_A_VALUE * n; ++sweeps, ++on_this_value) {
       // Between equal values a sweep leaves its own rounding error beside the diagonal, so the tolerance creeps up.
-      const Block block = lowest_block(last, EPS<Real> * (1 + min(on_this_value, 16) * Real{0.25}));
-      on_this_value = block.last == last ? on_this_value + 1 : 0;
-      if ((last = block.last) == 0) break;
-      if (block.least * WORST_FOR_A_SHIFT > block.largest) sweep_with_a_shift(block);
+      const Real tolerance = EPS<Real> * fma(static_cast<Real>(min(on_this_value, 16)), Real{0.25}, Real{1});
+      const int last = block.last;
+
+      // What is left of a well-conditioned block is so too, and needs a test at its end alone.
+#pragma unroll 1
+      while (block.takes_a_shift() && fabs(e[block.last - 1]) <= tolerance * fabs(d[block.last])) e[--block.last] = 0;
+      const bool is_slow = block.last == last && on_this_value >= SWEEPS_WITHOUT_A_SEARCH;
+      if (is_slow || !block.takes_a_shift()) block = lowest_block(block.last, tolerance);
+      if (block.last == 0) break;
+      if (block.last < last) on_this_value = 0;
+      if (block.takes_a_shift()) sweep_with_a_shift(block);
       else sweep_without(block);
     }
 #pragma unroll 1
@@ -66,13 +75,15 @@ struct BidiagonalIteration {
       for (int i = 0; i < (VECTORS && d[j] < 0 ? n : 0); ++i) v(i, j) = -v(i, j);
       d[j] = fabs(d[j]);
     }
-    return last == 0;
+    return block.last == 0;
   }
 
  private:
   struct Block {
     int first, last;
     Real least, largest;  // estimates of its extreme singular values
+
+    INLINE bool takes_a_shift() const { return last > first && least * WORST_FOR_A_SHIFT > largest; }
   };
 
   // The lowest block above `last` that does not split. Demmel and Kahan's recurrence bounds the least value of the rows
@@ -101,34 +112,38 @@ struct BidiagonalIteration {
     const Real offset = wilkinsons_offset(fma(f - h, f + h, g * g) / 2, g * h);
     Real diagonal = d[block.first], beside = e[block.first];
     Real x = fma(top - h, top + h, -offset) * inverse_of_power_of_two(scale), bulge = top * beside;
+    Chase<T, N, VECTORS> on_the_left(u, block.first), on_the_right(v, block.first);
 #pragma unroll 1
     for (int i = block.first; i < last; ++i) {
       Real length;
       const Rotation<Real> right = rotation_for(x, bulge, length);
       if (i > block.first) e[i - 1] = length;
-      const Real next = d[i + 1], further = i + 1 < last ? e[i + 1] : 0;
+      const Real next = d[i + 1], further = e[i + 1];
       const Real corner = fma(right.c, diagonal, right.s * beside), above = fma(right.c, beside, -right.s * diagonal);
       const Rotation<Real> left = rotation_for(corner, right.s * next, d[i]);
       x = fma(left.c, above, left.s * (right.c * next)), diagonal = fma(left.c, right.c * next, -left.s * above);
       bulge = left.s * further, beside = left.c * further;
-      if (VECTORS) v.rotate(i, right), u.rotate(i, left);
+      on_the_right.rotate(i, right), on_the_left.rotate(i, left);
     }
     d[last] = diagonal, e[last - 1] = x;
+    on_the_left.end_at(last), on_the_right.end_at(last);
   }
 
   // It subtracts nothing, so every entry keeps its digits. A zero on the diagonal goes to the bottom, and splits off.
   INLINE void sweep_without(Block block) const {
     Rotation<Real> right{1, 0}, left{1, 0};
+    Chase<T, N, VECTORS> on_the_left(u, block.first), on_the_right(v, block.first);
 #pragma unroll 1
     for (int i = block.first; i < block.last; ++i) {
       Real length;
       right = rotation_for(d[i] * right.c, e[i], length);
       if (i > block.first) e[i - 1] = left.s * length;
       left = rotation_for(left.c * length, d[i + 1] * right.s, d[i]);
-      if (VECTORS) v.rotate(i, right), u.rotate(i, left);
+      on_the_right.rotate(i, right), on_the_left.rotate(i, left);
     }
     const Real corner = d[block.last] * right.c;
     d[block.last] = corner * left.c, e[block.last - 1] = corner * left.s;
+    on_the_left.end_at(block.last), on_the_right.end_at(block.last);
   }
 };
 

@@ -30,15 +30,19 @@ struct Memory {
 // Copies a matrix for each team, from lane `first`'s on, with zeros around it. The whole warp moves one after the
 // other, in the order of memory. Ends with a barrier.
 INLINE void stage(Memory& memory, const View& a, int rows, int columns, int first) {
+  constexpr int LINES = 32 / N;  // at a time. A line is a row or a column, whichever is contiguous.
   const bool by_rows = a.across < a.down;
+  const int along = threadIdx.x % N, line = threadIdx.x / N, i = by_rows ? line : along, j = by_rows ? along : line;
+  const int first_line = !SINGULAR && by_rows ? along : 0;
+  const int lines = along >= (by_rows ? columns : rows) ? 0 : by_rows ? rows : SINGULAR ? columns : along + 1;
+  const Offset step = LINES * (by_rows ? a.down : a.across);
 #pragma unroll 2
-  for (int place = threadIdx.x; place < N * N; place += 32) {
-    const int i = by_rows ? place / N : place % N, j = by_rows ? place % N : place / N;
-    const bool wanted = i < rows && j < columns && (SINGULAR || i >= j);
-    const Offset offset = wanted ? i * a.down + j * a.across : 0;
+  for (int team = 0; team < TEAMS; ++team) {
+    const T* from = Lanes::data_of(a, first + team) + i * a.down + j * a.across;
+    T* to = &memory.staged(team, i, j);
 #pragma unroll
-    for (int team = 0; team < TEAMS; ++team) {
-      start_copy(&memory.staged(team, i, j), Lanes::data_of(a, first + team) + offset, wanted);
+    for (int k = 0; k < N; k += LINES, from += step, to += LINES * (by_rows ? 1 : N + 1)) {
+      start_copy(to, from, line + k >= first_line && line + k < lines);
     }
   }
   finish_copies();
@@ -70,6 +74,29 @@ INLINE Outcome take(Matrix& matrix, Memory& memory, int team, bool negated) {
   return scaling.outcome;
 }
 
+// In order, by exchanges of neighbours, in which no lane branches.
+INLINE void store_values(const Lanes& lanes, Line<Real> d, int n, Outcome outcome) {
+  constexpr Real SIGN = SINGULAR ? -1 : 1;
+  Real keys[N];
+#pragma unroll
+  for (int j = 0; j < N; ++j) keys[j] = j < n ? SIGN * d[j] : BEYOND_ALL<Real>;
+#pragma unroll 1
+  for (int round = 0; round < n; round += 2) {
+#pragma unroll
+    for (int k = 0; k < N - 1; ++k) {
+      const int j = 2 * k % (N - 1);  // the even ones, and then the odd
+      const Real x = keys[j], y = keys[j + 1];
+      keys[j] = fmin(x, y), keys[j + 1] = fmax(x, y);
+    }
+  }
+  const Tensor<VALUES, Real> values{lanes.call};
+  Real* const own = values.matrix(lanes.matrix);
+#pragma unroll
+  for (int j = 0; j < N; ++j) {
+    if (j < n) own[values.row(j)] = outcome.unscaled(SIGN * keys[j]);
+  }
+}
+
 KERNEL values_serial(const Call call) {
   wait_for_previous_kernel();
   const Lanes lanes{call};
@@ -97,6 +124,6 @@ KERNEL values_serial(const Call call) {
     if constexpr (SINGULAR) outcome.failed = !BidiagonalIteration<false, T, N>{d, e}.run(n);
     else outcome.failed = !RootFreeIteration<Real>{d, e}.run(n);
   }
-  lanes.store_values<VALUES, SINGULAR>(d, n, outcome, [](int, int) {});
+  store_values(lanes, d, n, outcome);
   lanes.report<INFO>(outcome);
 }

@@ -1,5 +1,7 @@
 """The variant that gives each matrix one thread, and runs the QR iteration on it."""
 
+import itertools
+
 import pytest
 import torch
 from hypothesis import given
@@ -31,11 +33,19 @@ def test_hard_matrices_of_any_shape(op, device, rows, n, dtype, seed):
     check(op, (a,), run(op, (a,)))
 
 
-@pytest.mark.parametrize(("n", "dtype"), [(16, torch.float32), (11, torch.complex64), (8, torch.float64)], ids=str)
-@pytest.mark.parametrize("op", ["eigh", "svd"])
+@pytest.mark.parametrize(
+    ("op", "n", "dtype"),
+    [
+        *itertools.product(DECOMPOSITIONS, [16], [torch.float32]),
+        *itertools.product(["eigh", "svd"], [11], [torch.complex64]),
+        *itertools.product(["eigh", "svd"], [8], [torch.float64]),
+        *itertools.product(["eigvalsh", "svdvals"], [21], FEW_DTYPES[:-1]),
+    ],
+    ids=str,
+)
 def test_structured_matrices(op, n, dtype, device):
-    a = structured_matrices(n, n, dtype, hermitian=op == "eigh")[0].to(device)
-    check(op, (a,), run(op, (a,)))
+    a = structured_matrices(n, n, dtype, hermitian=op.startswith("eig"))[0]
+    check_values(op, (a,), run(op, (a.to(device),)))
 
 
 @pytest.mark.parametrize(
