@@ -41,7 +41,7 @@ KERNEL load_tiles(const Call call) {
   const int n = call.width;
   const View stored = view_of<A>(call), a = call.UPPER ? stored.adjoint() : View(stored);
   const Tiles<T, HERMITIAN> tiles{array_of<TILES, T>(call), n, call.SPAN};
-  // The reduction's first step has yet to write here. It has room for 32 blocks or more.
+  // The reduction's first step has yet to write here. It has room for 64 blocks or more.
   Real* const largest_of_block = reinterpret_cast<Real*>(tiles.handover(1).reflector);
   Real* const largest_of_warp = reinterpret_cast<Real*>(shared_memory());
   const auto greater = [](Real x, Real y) { return fmax(x, y); };

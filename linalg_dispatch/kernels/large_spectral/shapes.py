@@ -1,6 +1,6 @@
 """The kernels of this family, the sizes of their work arrays, and how many blocks share a matrix.
 
-The choices of shape follow from counts of bytes and launches. None has been tuned on a GPU.
+The limits were timed on an H200, from n = 256 to 2048, on single matrices and full batches.
 """
 
 from __future__ import annotations
@@ -16,13 +16,13 @@ from ..spectral.crews import PACKET_BYTES, column_bytes
 LARGEST = 2048  # band_values.cu's bound on the values rests on it, as does the range of the sums of squares
 PHASES = 5  # of a merge
 TILE = 32
-MOST_BLOCKS = 32  # on a matrix in tiles. Each reads all of a step's shares, so more would add traffic and save no time.
+MOST_BLOCKS = 64  # on a matrix in tiles. Each reads all of a step's shares, so more would add traffic and save no time.
 
 _ARRAY = View(1)
-_LARGEST_IN_SINGLE_TILES = 512  # a step adds up 16 shares there
+_LARGEST_IN_SINGLE_TILES = 1024  # a step adds up 32 shares there
 _BYTES_WORTH_A_MEETING = 2**16  # a multiprocessor sweeps that much in the time that blocks take to meet
-_LONGEST_PERIOD = 8
-_T, _P, _B = 512, 4, 1
+_PERIOD = 4  # of the steps that write the tiles. Each update that is owed costs arithmetic, so 8 is slower.
+_LARGEST_IN_HALF_BLOCKS = 448
 _LEAF_BYTES = 256  # of a column: U and V of a leaf then take under 48 KiB
 _MERGE_THREADS, _VALUE_THREADS, _COPY_THREADS = 128, 128, 256
 _MOST_LANES = 8
@@ -56,7 +56,7 @@ class Shape(NamedTuple):
     def tile_elements(self) -> int:
         """The tiles, both handovers, the progress and the updates that are owed, as in tiles.cuh."""
         handover = (self.length // (self.span * TILE) + 2) * self.length + TILE
-        return self.tiles_from(0) * TILE**2 + 2 * handover + TILE + 2 * (_LONGEST_PERIOD - 1) * self.length
+        return self.tiles_from(0) * TILE**2 + 2 * handover + TILE + 2 * (_PERIOD - 1) * self.length
 
     def tiles_from(self, first: int) -> int:
         """How many cover the stored matrix from row and column `first` on."""
@@ -104,19 +104,25 @@ def reduction_bytes(shape: Shape, period: int = 1) -> int:
     return ((2 * period + 1) * shape.length + 33) * ITEMSIZE[shape.dtype] + 8 * 32 + 4
 
 
-def reduce_to_band(shape: Shape, vectors: bool, steps: int, count: int, gpu: Gpu) -> KernelSpec:
-    views, most = (MATRIX, MATRIX, _ARRAY, _ARRAY, _ARRAY), {4: 512, 8: 384, 16: 256}[ITEMSIZE[shape.dtype]]
-    period = _P
-    while reduction_bytes(shape, period) > gpu.shared_memory:
+def _blocks_a_multiprocessor(shape: Shape) -> int:
+    """With two, one sweeps while the other finds a reflector. With one, more of the large matrices stay in the cache."""
+    return 2 if shape.n <= _LARGEST_IN_HALF_BLOCKS else 1
+
+
+def reduce_to_band(shape: Shape, vectors: bool, steps: int, gpu: Gpu) -> KernelSpec:
+    """The threads take all of a multiprocessor's registers, which puts 32 to 64 KiB of loads in flight."""
+    views, threads = (MATRIX, MATRIX, _ARRAY, _ARRAY, _ARRAY), {4: 512, 8: 384, 16: 256}[ITEMSIZE[shape.dtype]]
+    period = _PERIOD
+    while period > 1 and reduction_bytes(shape, period) > gpu.shared_memory:
         period //= 2
     settings = {"VECTORS": vectors, "SPAN": shape.span, "STEPS": steps, "PERIOD": period}
-    constants = {"HERMITIAN": shape.hermitian, "THREADS": most}
-    return _spec("reduce_to_band", constants, views, min(_T, most), reduction_bytes(shape, period), **settings)
+    constants, own = {"HERMITIAN": shape.hermitian, "THREADS": threads}, threads // _blocks_a_multiprocessor(shape)
+    return _spec("reduce_to_band", constants, views, own, reduction_bytes(shape, period), **settings)
 
 
 def shared_steps(shape: Shape, count: int, gpu: Gpu) -> tuple[int, int]:
     """How many blocks share each of `count` matrices, and for how many steps. One block takes the rest."""
-    blocks = min(_B * gpu.multiprocessors // count, MOST_BLOCKS)
+    blocks = min(_blocks_a_multiprocessor(shape) * gpu.multiprocessors // count, MOST_BLOCKS)
     tile_bytes = TILE**2 * ITEMSIZE[shape.dtype]
     for line in range(0, shape.n if blocks > 1 else 0, TILE):
         if shape.tiles_from(line) * tile_bytes * (1 - 1 / blocks) <= _BYTES_WORTH_A_MEETING:

@@ -86,20 +86,21 @@ INLINE bool iterate_tridiagonal(Line<Real> d, Line<Real> e, int n, Sheet<T, N> q
     Chase<T, N> vectors(q, first);
     e[last] = 0;
     const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, e[last - 1]);
-    Real diagonal = d[first], beside = e[first], x = diagonal - shift, bulge = beside;
+    Real diagonal = d[first], beside = e[first], length;
+    Rotation<Real> turn = rotation_for(diagonal - shift, beside, length);
 #pragma unroll 1
     for (int i = first; i < last; ++i) {
-      Real length;
-      const Rotation<Real> turn = rotation_for(x, bulge, length);
-      if (i > first) e[i - 1] = length;
       // As changes to the diagonal, whose errors shrink with the rotation.
       const Real next = d[i + 1], further = e[i + 1];
-      const Real t = fma(turn.s, next - diagonal, 2 * turn.c * beside);
-      d[i] = fma(turn.s, t, diagonal), diagonal = fma(-turn.s, t, next);
-      x = fma(turn.c, t, -beside), bulge = turn.s * further, beside = turn.c * further;
+      const Real t = fma(turn.s, next - diagonal, 2 * turn.c * beside), x = fma(turn.c, t, -beside);
+      d[i] = fma(turn.s, t, diagonal), diagonal = fma(-turn.s, t, next), beside = turn.c * further;
+
+      // The next rotation is a long chain, which the work on the vectors fills. After the last it is the identity.
+      const Rotation<Real> coming = rotation_for(x, turn.s * further, length);
       vectors.rotate(i, turn);
+      e[i] = length, turn = coming;
     }
-    d[last] = diagonal, e[last - 1] = x;
+    d[last] = diagonal;
     vectors.end_at(last);
   }
   return false;

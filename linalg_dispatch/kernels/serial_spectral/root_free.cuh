@@ -46,23 +46,29 @@ struct RootFreeIteration {
     return fma(seed, fma(-x, seed, Real{1}), seed);
   }
 
-  INLINE static Real flushed(Real square) { return square > LEAST ? square : 0; }
-
   // `c` and `s` are the squares of a rotation's cosine and sine, and `p` that of the entry that it turns into.
   INLINE void sweep(int first, int last) const {
     const Real coupling = e[last - 1] * inverse_root(e[last - 1]);
     const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, coupling);
-    Real gamma = d[first] - shift, p = flushed(gamma * gamma), c = 1, beside = e[first], r = p + beside;
+    Real gamma = d[first] - shift, p = gamma * gamma, c = 1, beside = e[first];
+
+    // Gamma is that entry times a cosine, so it must vanish with it: the next step divides it by the entry.
+    const auto flush = [&] {
+      if (p <= LEAST) p = gamma = 0;
+    };
+    flush();
+    Real r = p + beside;
     e[last] = 0;
 #pragma unroll 1
     for (int i = first; i < last; ++i) {
-      const Real next = d[i + 1], further = e[i + 1];
-      const Real inverse = inverse_of(r), s = beside * inverse, if_singular = c * beside, old_gamma = gamma;
+      const Real inverse = inverse_of(r), s = beside * inverse, if_singular = c * beside;
       const Real over_c = r * inverse_of(p);  // beside the other reciprocal, not after it
+      const Real next = d[i + 1], further = e[i + 1], old_gamma = gamma;
       c = p * inverse;
       gamma = fma(c, next - shift, -s * old_gamma);
       d[i] = old_gamma + (next - gamma);
-      p = flushed(p > 0 ? gamma * (gamma * over_c) : if_singular);
+      p = p > 0 ? gamma * (gamma * over_c) : if_singular;
+      flush();
       beside = further, r = p + beside;
       e[i] = fma(s, r, LEAST);
     }

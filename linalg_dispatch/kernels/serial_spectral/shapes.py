@@ -45,10 +45,10 @@ def _in_sheets(p: Problem, side: int, sheets: int) -> tuple[Constants, int]:
 
 def _in_registers(p: Problem, side: int, singular: bool) -> tuple[Constants, int]:
     itemsize = ITEMSIZE[p.dtype]
-    x = _X or ((512, 16) if side == 32 else (256, 32))
+    x = ((512, 16) if side == 32 else (256, 32))
     team = min(max(side**2 * itemsize // x[0], 1), 32)
     matrices = max(x[1], 32 // team)
     staged = (side * (side + 1) // team | 1) * itemsize * 32
     assert staged >= 32 // team * 2 * column_bytes(side, itemsize) and PACKET_BYTES
-    bands = 2 * side * (matrices + 1) * real_bytes(p)
-    return {"SINGULAR": singular, "TEAM": team, "MATRICES": matrices}, staged + bands
+    bands = 2 * side * matrices * real_bytes(p)
+    return {"SINGULAR": singular, "TEAM": team, "AHEAD": not _X, "MATRICES": matrices}, staged + bands

@@ -21,10 +21,10 @@ struct Memory {
     T stages[TEAMS][STAGE];
     Matrix::Scratch scratch[TEAMS];
   };
-  Real d[N * (config::MATRICES + 1)], e[N * (config::MATRICES + 1)];
+  Real d[N * config::MATRICES], e[N * config::MATRICES];
 
   INLINE T& staged(int team, int i, int j) { return stages[team][j * (N + 1) + i]; }
-  INLINE static Line<Real> line(Real* all, int matrix) { return {all + matrix, config::MATRICES + 1}; }
+  INLINE static Line<Real> line(Real* all, int matrix) { return {all + matrix, config::MATRICES}; }
 };
 
 // Copies a matrix for each team, from lane `first`'s on, with zeros around it. The whole warp moves one after the
@@ -47,6 +47,21 @@ INLINE void stage(Memory& memory, const View& a, int rows, int columns, int firs
   }
   finish_copies();
   __syncwarp();
+}
+
+// All warps start together, and would all wait for memory at once in each round. So a team fetches its next matrix ahead.
+INLINE void fetch_ahead(View a, int rows, int columns, int owner) {
+  constexpr int SECTOR = 32 / sizeof(T);
+  const bool by_rows = a.across < a.down;
+  a.data = Lanes::data_of(a, owner);
+#pragma unroll 1
+  for (int line = threadIdx.x % TEAM; line < (by_rows ? rows : columns); line += TEAM) {
+#pragma unroll
+    for (int along = 0; along < N; along += SECTOR) {
+      const int i = by_rows ? line : along, j = by_rows ? along : line;
+      if (i < rows && j < columns && (SINGULAR || j < i + (by_rows ? 1 : SECTOR))) prefetch(&a.at(i, j));
+    }
+  }
 }
 
 // Fills the team's registers, in the range of spectral/range.cuh. Ends with a barrier.
@@ -109,6 +124,7 @@ KERNEL values_serial(const Call call) {
 #pragma unroll 1
   for (int first = 0; first < lanes.matrices; first += TEAMS) {
     stage(memory, a, m, n, first);
+    if (config::AHEAD && first + TEAMS < lanes.matrices) fetch_ahead(a, m, n, first + TEAMS + team);
     Matrix matrix{memory.scratch[team], Memory::line(memory.d, first + team), Memory::line(memory.e, first + team)};
     const Outcome found = take(matrix, memory, team, a.negated);
     matrix.reduce<!SINGULAR>(m, n);

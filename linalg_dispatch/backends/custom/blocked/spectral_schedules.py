@@ -29,7 +29,7 @@ def reduce(
     sharing, shared = shapes.shared_steps(shape, count, steps.gpu)
     for first, end, blocks_a_matrix in ((0, shared, sharing), (shared, n * shape.sides, 1)):
         if end > first:
-            spec = shapes.reduce_to_band(shape, vectors, end - first, count, steps.gpu)
+            spec = shapes.reduce_to_band(shape, vectors, end - first, steps.gpu)
             yield steps.kernel(spec, parts, (n, n, first), blocks_a_matrix)
 
 
