@@ -32,7 +32,7 @@ import linalg_dispatch as ld
 from linalg_dispatch.core.op import OPS
 from linalg_dispatch.cuda import background
 from linalg_dispatch.errors import NoBackendError
-from linalg_dispatch.kernels.serial_spectral.shapes import CAPACITIES
+from linalg_dispatch.kernels.serial_spectral.shapes import CAPACITIES, CAPACITIES_FOR_VALUES
 
 from . import general_matrices, hard_matrices
 from .hunt_grading import RTOL, Grader
@@ -49,7 +49,7 @@ DTYPES = (torch.float32, torch.float64, torch.complex64, torch.complex128)
 VARIANTS = {  # with sizes that reach all their kernels
     "packed": (4, 6, 7),
     "spread": (4, 33),
-    "serial": CAPACITIES,
+    "serial": (*CAPACITIES, CAPACITIES_FOR_VALUES[-1]),
     "blocked": (65,),
 }
 LONGEST = 256  # a side is drawn up to this, and then cut until the kernel takes it
@@ -167,7 +167,7 @@ def longest_side(family: str, variant: str, nothing: Tensor) -> int:
     if variant == "blocked":
         return 3 * LONGEST
     if variant == "serial":
-        return CAPACITIES[-1]
+        return CAPACITIES_FOR_VALUES[-1]
     is_in_a_thread = run(family, variant, nothing.new_zeros(1, *[LONGEST_IN_A_THREAD + 1] * 2)) is None
     return LONGEST_IN_A_THREAD if is_in_a_thread else LONGEST
 

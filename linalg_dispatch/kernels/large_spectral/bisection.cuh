@@ -38,9 +38,11 @@ struct Pivots {
     if (last == 0) last = -LEAST;
   }
 
-  // The quick one errs by two ulps, as if the coupling were off by one. It takes a pivot over 2^126 for infinite.
+  // These err by two ulps, as if the coupling were off by one. The first takes a pivot over 2^126 for infinite.
   INLINE static float quotient(float x, float y) { return __fdividef(x, y); }
-  INLINE static double quotient(double x, double y) { return x / y; }
+  INLINE static double quotient(double x, double y) {
+    return fabs(y) > 0x1p-990 && fabs(y) < 0x1p990 ? x * spectral::quick_reciprocal(y) : x / y;
+  }
 };
 
 // How many values are at most x. The singular values are the upper half of the eigenvalues of a band with a diagonal of

@@ -40,8 +40,8 @@ KERNEL load_tiles(const Call call) {
   wait_for_previous_kernel();
   const int n = call.width;
   const View stored = view_of<A>(call), a = call.UPPER ? stored.adjoint() : View(stored);
-  const Tiles<T, HERMITIAN> tiles{array_of<TILES, T>(call), n, call.SPAN};
-  // The reduction's first step has yet to write here. It has room for 64 blocks or more.
+  const Tiles<T, HERMITIAN> tiles{array_of<TILES, T>(call), n};
+  // The reduction's first step has yet to write here. It has room for 256 blocks or more.
   Real* const largest_of_block = reinterpret_cast<Real*>(tiles.handover(1).reflector);
   Real* const largest_of_warp = reinterpret_cast<Real*>(shared_memory());
   const auto greater = [](Real x, Real y) { return fmax(x, y); };

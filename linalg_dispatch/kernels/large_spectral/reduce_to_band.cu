@@ -15,14 +15,17 @@ KERNEL reduce_to_band(const Call call) {
   wait_for_previous_kernel();
   const int n = call.width, shares = gridDim.y;
   Arena arena{shared_memory()};
-  const Reduction<T, HERMITIAN> reduction({array_of<TILES, T>(call), n, call.SPAN}, call.PERIOD, arena);
+  const Reduction<T, HERMITIAN> reduction({array_of<TILES, T>(call), n}, call.PERIOD, arena);
 
-  int last_turn = -1;
-  relay(call.STEPS, shares, reduction.a.progress(), *arena.take<int>(1), [&](int turn, int share) {
-    const Step<HERMITIAN> step{static_cast<int>(call.start) + turn};
-    if (turn > last_turn + 1) reduction.catch_up(step);
-    last_turn = turn;
-    const auto found = reduction.find_reflector(step);
+  // The first `call.SUMMED` steps take two turns, one of them to sum ahead.
+  int expected = call.start;
+  relay(call.STEPS + call.SUMMED, shares, reduction.a.progress(), *arena.take<int>(1), [&](int turn, int share) {
+    const bool is_summed = turn < 2 * call.SUMMED;
+    const Step<HERMITIAN> step{static_cast<int>(call.start) + (is_summed ? turn / 2 : turn - call.SUMMED)};
+    if (is_summed && turn % 2 == 0) return reduction.sum_ahead(step, share, shares);
+    if (step.number > expected) reduction.catch_up(step);
+    expected = step.number + 1;
+    const auto found = reduction.find_reflector(step, is_summed);
     const bool is_right = step.is_from_the_right();
 
     // The last share keeps the results, since the first hands over to the next step.

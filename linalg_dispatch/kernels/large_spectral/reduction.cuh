@@ -3,6 +3,7 @@
 //
 // A step finishes the update that the last reflector calls for, finds the next reflector, and sweeps the matrix with
 // both. Only the sweep is shared among blocks. Each does the rest for itself, so they need meet only between steps.
+// While the matrix is very large they also share adding up what the sweep leaves, and so meet twice a step.
 #pragma once
 #include "householder/reflector.cuh"
 #include "include/block_loops.cuh"
@@ -75,10 +76,26 @@ struct Reduction {
     }
   }
 
+  // Adds up this block's part of the shares that the step is handed, in the place of the first. A warp takes the rows of
+  // one sector of memory, so that a lane has few shares and waits for them once.
+  INLINE void sum_ahead(Step step, int share, int shares) const {
+    constexpr int ROWS = 32 / sizeof(T), GROUPS = 32 / ROWS;
+    const int first = step.line() / TILE, lane = threadIdx.x % 32, warp = warp_index() * shares + share;
+    T* const all = a.handover(step.number % 2).shares;
+#pragma unroll 1
+    for (int top = first * TILE + warp * ROWS; top < length; top += blockDim.x / 32 * shares * ROWS) {
+      const int i = top + lane % ROWS;
+      T sum = sum_of_shares(all + i, first + lane / ROWS, GROUPS);
+#pragma unroll
+      for (int distance = ROWS; distance < 32; distance *= 2) sum = sum + shuffle_xor(sum, distance);
+      if (lane < ROWS) all[first * length + i] = sum;
+    }
+  }
+
   // The step's reflector, from what the step before handed over. Ends with a barrier.
-  INLINE Found find_reflector(Step step) const {
+  INLINE Found find_reflector(Step step, bool is_summed) const {
     const Handover<T> in = a.handover(step.number % 2);
-    const T last_tau = step.number > 0 ? *in.tau : T{}, overlap = add_up_shares(step, in);
+    const T last_tau = step.number > 0 ? *in.tau : T{}, overlap = add_up_shares(step, in, is_summed);
     Found found{};
     const double squares = block_sum(update_line(step, last_tau, overlap, found.diagonal), squares_board);
 
@@ -106,7 +123,7 @@ struct Reduction {
     const Pass<T> pass{u, step.head(), updates, owed, length, owed == period, is_odd, a.handover(!is_odd)};
     if (share == 0) hand_over(step, tau, pass.out, shares > 1 && !pass.writes);
 
-    // Neighbouring jobs go to different blocks, so the last few still spread over all of them.
+    // Neighbouring tiles go to different blocks, so the last few still spread over all of them.
     const int warp = warp_index() * shares + share, warps = blockDim.x / 32 * shares;
     if constexpr (HERMITIAN) sweep<Side::BOTH>(a, pass, warp, warps);
     else if (step.is_from_the_left()) sweep<Side::LEFT>(a, pass, warp, warps);
@@ -127,26 +144,37 @@ struct Reduction {
     for_each_index(length - first, [&](int i) { visit(first + i); });
   }
 
-  // Fetches the last reflector v. Leaves the matrix times v in the place of u, and the step's line in that of w, so that
-  // the step waits for global memory only once. Returns v^H A v, if HERMITIAN.
-  INLINE T add_up_shares(Step step, const Handover<T>& in) const {
-    const int first_job = step.line() / TILE / a.span, jobs = a.jobs_across();
-    T overlap{};
+  // Of one row: every `stride`-th from `first` on.
+  INLINE T sum_of_shares(const T* row, int first, int stride) const {
+    constexpr int IN_FLIGHT = 64 / sizeof(T);
+    T sum{};
+#pragma unroll 1
+    for (int line = first; line < a.across(); line += IN_FLIGHT * stride) {
+      T shares[IN_FLIGHT];
+#pragma unroll
+      for (int k = 0; k < IN_FLIGHT; ++k) {
+        shares[k] = line + k * stride < a.across() ? row[(line + k * stride) * length] : T{};
+      }
+#pragma unroll
+      for (const T& share : shares) sum = sum + share;
+    }
+    return sum;
+  }
+
+  // Fetches the last reflector v. Leaves the matrix times v in the place of u, and the step's line in that of w. Copies
+  // go straight to shared memory, so that a thread does not wait for its rows in turn. Returns v^H A v, if HERMITIAN.
+  INLINE T add_up_shares(Step step, const Handover<T>& in, bool is_summed) const {
+    const int first = step.line() / TILE;
+    T* const v = v_of(step);
     for_each_row(step, [&](int i) {
       const bool is_live = i >= step.line() && i < a.n, has_last = is_live && step.number > 0;
-      const T v = has_last ? in.reflector[i] : T{}, entry = is_live ? in.next[i] : T{};
-      T image{};
-#pragma unroll 1
-      for (int job = first_job; job < (has_last ? jobs : 0); job += SHARES_IN_FLIGHT) {
-        T shares[SHARES_IN_FLIGHT];
-#pragma unroll
-        for (int k = 0; k < SHARES_IN_FLIGHT; ++k) shares[k] = job + k < jobs ? in.shares[(job + k) * length + i] : T{};
-#pragma unroll
-        for (const T& share : shares) image = image + share;
-      }
-      v_of(step)[i] = v, w_of(step)[i] = entry, u[i] = image;
-      overlap = plus_product(overlap, conj(v), image);
+      start_copy(v + i, in.reflector + i, has_last), start_copy(w_of(step) + i, in.next + i, is_live);
+      if (is_summed) start_copy(u + i, in.shares + first * length + i, has_last);
+      else u[i] = has_last ? sum_of_shares(in.shares + i, first, 1) : T{};
     });
+    finish_copies();
+    T overlap{};
+    if (HERMITIAN) for_each_row(step, [&](int i) { overlap = plus_product(overlap, conj(v[i]), u[i]); });
     return HERMITIAN ? block_sum(overlap, overlap_board) : T{};
   }
 
@@ -185,8 +213,6 @@ struct Reduction {
       if (for_others) a.owed_updates()[x + i] = updates[x + i], a.owed_updates()[y + i] = updates[y + i];
     });
   }
-
-  static constexpr int SHARES_IN_FLIGHT = 64 / sizeof(T);
 };
 
 }  // namespace ld::large_spectral

@@ -5,6 +5,7 @@ The limits were timed on an H200, from n = 256 to 2048, on single matrices and f
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from ...core.problem import ITEMSIZE, Gpu
@@ -16,16 +17,16 @@ from ..spectral.crews import PACKET_BYTES, column_bytes
 LARGEST = 2048  # band_values.cu's bound on the values rests on it, as does the range of the sums of squares
 PHASES = 5  # of a merge
 TILE = 32
-MOST_BLOCKS = 64  # on a matrix in tiles. Each reads all of a step's shares, so more would add traffic and save no time.
+MOST_BLOCKS = 128  # on a matrix in tiles
 
 _ARRAY = View(1)
-_LARGEST_IN_SINGLE_TILES = 1024  # a step adds up 32 shares there
+_MOST_BYTES_OF_SHARES = 2**17  # that each block adds up for itself
 _BYTES_WORTH_A_MEETING = 2**16  # a multiprocessor sweeps that much in the time that blocks take to meet
 _PERIOD = 4  # of the steps that write the tiles. Each update that is owed costs arithmetic, so 8 is slower.
 _LARGEST_IN_HALF_BLOCKS = 448
 _LEAF_BYTES = 256  # of a column: U and V of a leaf then take under 48 KiB
 _MERGE_THREADS, _VALUE_THREADS, _COPY_THREADS = 128, 128, 256
-_MOST_LANES = 8
+_MOST_LANES = 32
 
 
 class Shape(NamedTuple):
@@ -44,18 +45,14 @@ class Shape(NamedTuple):
         return ITEMSIZE[self.dtype] // (2 if self.dtype.startswith("complex") else 1)
 
     @property
-    def span(self) -> int:
-        return 1 if self.n <= _LARGEST_IN_SINGLE_TILES else 2
-
-    @property
     def length(self) -> int:
         """Of the reduction's vectors."""
-        return ceil_div(self.n, self.span * TILE) * self.span * TILE
+        return ceil_div(self.n, TILE) * TILE
 
     @property
     def tile_elements(self) -> int:
         """The tiles, both handovers, the progress and the updates that are owed, as in tiles.cuh."""
-        handover = (self.length // (self.span * TILE) + 2) * self.length + TILE
+        handover = (self.length // TILE + 2) * self.length + TILE
         return self.tiles_from(0) * TILE**2 + 2 * handover + TILE + 2 * (_PERIOD - 1) * self.length
 
     def tiles_from(self, first: int) -> int:
@@ -96,7 +93,7 @@ def _spec(
 
 def load_tiles(shape: Shape, upper: bool, steps: int) -> KernelSpec:
     constants, views = {"HERMITIAN": shape.hermitian, "MIN_BLOCKS": 2}, (MATRIX, _ARRAY, _ARRAY)
-    return _spec("load_tiles", constants, views, _COPY_THREADS, 8 * 32, UPPER=upper, SPAN=shape.span, STEPS=steps)
+    return _spec("load_tiles", constants, views, _COPY_THREADS, 8 * 32, UPPER=upper, STEPS=steps)
 
 
 def reduction_bytes(shape: Shape, period: int = 1) -> int:
@@ -109,13 +106,15 @@ def _blocks_a_multiprocessor(shape: Shape) -> int:
     return 2 if shape.n <= _LARGEST_IN_HALF_BLOCKS else 1
 
 
-def reduce_to_band(shape: Shape, vectors: bool, steps: int, gpu: Gpu) -> KernelSpec:
+def reduce_to_band(shape: Shape, vectors: bool, steps: range, gpu: Gpu) -> KernelSpec:
     """The threads take all of a multiprocessor's registers, which puts 32 to 64 KiB of loads in flight."""
     views, threads = (MATRIX, MATRIX, _ARRAY, _ARRAY, _ARRAY), {4: 512, 8: 384, 16: 256}[ITEMSIZE[shape.dtype]]
     period = _PERIOD
     while period > 1 and reduction_bytes(shape, period) > gpu.shared_memory:
         period //= 2
-    settings = {"VECTORS": vectors, "SPAN": shape.span, "STEPS": steps, "PERIOD": period}
+    unsummed = math.isqrt(_MOST_BYTES_OF_SHARES * TILE // ITEMSIZE[shape.dtype])
+    summed = range(steps.start, min(steps.stop, (shape.n - unsummed) * shape.sides))
+    settings = {"VECTORS": vectors, "STEPS": len(steps), "SUMMED": len(summed), "PERIOD": period}
     constants, own = {"HERMITIAN": shape.hermitian, "THREADS": threads}, threads // _blocks_a_multiprocessor(shape)
     return _spec("reduce_to_band", constants, views, own, reduction_bytes(shape, period), **settings)
 

@@ -168,42 +168,23 @@ struct TileSweep : Patch<T> {
   }
 };
 
-constexpr int WIDEST_SPAN = 2;
-
-// The jobs from the head's row and column on are dealt out to `warps` warps, of which the caller's is number `warp`. Those
-// may be in several blocks. It has no barrier.
+// The tiles from the head's row and column on are dealt out to `warps` warps, of which the caller's is number `warp`.
+// Those may be in several blocks. It has no barrier.
 template <Side SIDE, class T, bool HERMITIAN>
 INLINE void sweep(const Tiles<T, HERMITIAN>& a, const Pass<T>& pass, int warp, int warps) {
-  const int lane = threadIdx.x % 32, first_tile = pass.head / TILE, first_job = first_tile / a.span;
-  const int side = a.jobs_across() - first_job, stride = pass.backward ? -warps : warps;
+  const int lane = threadIdx.x % 32, first = pass.head / TILE, side = a.across() - first;
 #pragma unroll 1
-  for (Place<HERMITIAN> job(warp, side, pass.backward); job.is_within(side); job.advance(stride, side)) {
-    const int job_row = first_job + job.row, job_column = first_job + job.column;
-    T of_rows[WIDEST_SPAN] = {}, of_columns[WIDEST_SPAN] = {};
-#pragma unroll 1
-    for (int place = 0; place < a.span * a.span; ++place) {
-      const int down = place / WIDEST_SPAN, across = place % WIDEST_SPAN;
-      const int row = job_row * a.span + down, column = job_column * a.span + across;
-      if (min(row, column) < first_tile || max(row, column) >= a.across() || (HERMITIAN && row < column)) continue;
-      const bool at_edge = (SIDE == Side::LEFT ? row : column) == first_tile || (HERMITIAN && row == column);
-      const Shares<T> found = TileSweep<SIDE, T>{{}, pass, a.tile(row, column), row * TILE, column * TILE}.run(at_edge);
-#pragma unroll
-      for (int s = 0; s < WIDEST_SPAN; ++s) {
-        if (s == down) of_rows[s] = of_rows[s] + found.of_row;
-        if (s == across) of_columns[s] = of_columns[s] + found.of_column;
-      }
-    }
+  for (Place<HERMITIAN> at(warp, side, pass.backward); at.is_within(side);
+       at.advance(pass.backward ? -warps : warps, side)) {
+    const int row = first + at.row, column = first + at.column, top = row * TILE, left = column * TILE;
 
-    // A job below the diagonal also stands for its mirror image, and one on the diagonal is its own.
-    const bool is_own_image = HERMITIAN && job_row == job_column;
-    T* const row_share = pass.out.shares + job_column * a.length() + job_row * a.span * TILE + lane;
-    T* const column_share = pass.out.shares + job_row * a.length() + job_column * a.span * TILE + lane;
-#pragma unroll
-    for (int s = 0; s < WIDEST_SPAN; ++s) {
-      if (s >= a.span) break;
-      if (SIDE != Side::LEFT) row_share[s * TILE] = is_own_image ? of_rows[s] + of_columns[s] : of_rows[s];
-      if (SIDE != Side::RIGHT && !is_own_image) column_share[s * TILE] = of_columns[s];
-    }
+    // A tile below the diagonal also stands for its mirror image, and one on the diagonal is its own.
+    const bool is_own_image = HERMITIAN && row == column;
+    const bool at_edge = (SIDE == Side::LEFT ? row : column) == first || is_own_image;
+    const auto [of_row, of_column] = TileSweep<SIDE, T>{{}, pass, a.tile(row, column), top, left}.run(at_edge);
+    T* const shares = pass.out.shares + lane;
+    if (SIDE != Side::LEFT) shares[column * pass.length + top] = is_own_image ? of_row + of_column : of_row;
+    if (SIDE != Side::RIGHT && !is_own_image) shares[row * pass.length + left] = of_column;
   }
 }
 

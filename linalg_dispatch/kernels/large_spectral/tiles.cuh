@@ -17,20 +17,18 @@ template <class T>
 struct Handover {
   T* reflector;  // the step's vector, whose head is 1
   T* next;       // the column or row that the next step clears, without this step's update
-  T* shares;     // of the matrix times the reflector: a vector from each line of jobs, to be added up
+  T* shares;     // of the matrix times the reflector: a vector from each line of tiles, to be added up
   T* tau;
 };
 
-// A job is what a warp takes at once: `span` tiles a side. Larger jobs leave fewer shares, and smaller ones end sooner.
 // shapes.py mirrors the sizes.
 template <class T, bool HERMITIAN>
 struct Tiles {
   T* data;
-  int n, span;
+  int n;
 
   INLINE int across() const { return ceil_div(n, TILE); }
-  INLINE int jobs_across() const { return ceil_div(n, span * TILE); }
-  INLINE int length() const { return jobs_across() * span * TILE; }  // of a vector
+  INLINE int length() const { return across() * TILE; }  // of a vector
   INLINE int count() const { return HERMITIAN ? across() * (across() + 1) / 2 : across() * across(); }
 
   INLINE T* tile(int row, int column) const {
@@ -38,8 +36,8 @@ struct Tiles {
   }
 
   INLINE Handover<T> handover(int turn) const {
-    T* const first = data + count() * (TILE * TILE) + turn * ((jobs_across() + 2) * length() + TILE);
-    return {first, first + length(), first + 2 * length(), first + (jobs_across() + 2) * length()};
+    T* const first = data + count() * (TILE * TILE) + turn * ((across() + 2) * length() + TILE);
+    return {first, first + length(), first + 2 * length(), first + (across() + 2) * length()};
   }
 
   // These two serve only where blocks share the matrix. The first has a cache line to itself.
@@ -58,7 +56,7 @@ struct Patch {
   INLINE int column(int c) const { return across * COLUMNS + c; }
 };
 
-// A place in a square of tiles or jobs, or in its lower triangle, counted row by row.
+// A place in a square of tiles, or in its lower triangle, counted row by row.
 template <bool LOWER>
 struct Place {
   int row, column;

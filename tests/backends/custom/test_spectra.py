@@ -91,13 +91,17 @@ def test_the_largest_orders(op, n, dtype, device):
     check_values(op, operands, run(op, operands))
 
 
-@pytest.mark.parametrize("in_single_tiles", [0, 512])
+@pytest.mark.parametrize("bytes_of_shares", [2**8, 2**17])
 @pytest.mark.parametrize("op", WITH_VECTORS)
-def test_the_bits_are_the_same_however_many_blocks_share_a_matrix(op, in_single_tiles, device):
+def test_the_bits_do_not_depend_on_who_shares_a_matrix_or_how_often_it_is_written(op, bytes_of_shares, device):
     operands, results = inputs(op, 1, 100, torch.float32, device), []
-    for launch_bytes, merge_threads in ((0, 32), (2**30, 128)):
+    for meeting_bytes, period, merge_threads in ((0, 4, 32), (2**30, 1, 128)):
         with limits(
-            _BYTES_WORTH_A_MEETING=launch_bytes, _LARGEST_IN_SINGLE_TILES=in_single_tiles, _MERGE_THREADS=merge_threads
+            _BYTES_WORTH_A_MEETING=meeting_bytes,
+            _PERIOD=period,
+            _MOST_BYTES_OF_SHARES=bytes_of_shares,
+            _MERGE_THREADS=merge_threads,
+            MOST_BLOCKS=3,
         ):
             results.append(run(op, operands))
     check_values(op, operands, results[0])
@@ -107,7 +111,7 @@ def test_the_bits_are_the_same_however_many_blocks_share_a_matrix(op, in_single_
 @pytest.mark.parametrize("op", ["eigvalsh", "svdvals"])
 def test_the_values_are_the_same_however_many_lanes_seek_them(op, device):
     operands, results = inputs(op, 1, 35, torch.float64, device), []
-    for lanes in (1, 2, 8):
+    for lanes in (1, 2, 32):
         with limits(_MOST_LANES=lanes):
             results.append(run(op, operands)[0])
     eps = torch.finfo(torch.float64).eps

@@ -27,10 +27,10 @@ def reduce(
 ) -> Iterator[Step]:
     n, count, parts = shape.n, band.layout.shape[0], (left, right, taus, tiles, band)
     sharing, shared = shapes.shared_steps(shape, count, steps.gpu)
-    for first, end, blocks_a_matrix in ((0, shared, sharing), (shared, n * shape.sides, 1)):
-        if end > first:
-            spec = shapes.reduce_to_band(shape, vectors, end - first, steps.gpu)
-            yield steps.kernel(spec, parts, (n, n, first), blocks_a_matrix)
+    for stretch, blocks_a_matrix in ((range(shared), sharing), (range(shared, n * shape.sides), 1)):
+        if stretch:
+            spec = shapes.reduce_to_band(shape, vectors, stretch, steps.gpu)
+            yield steps.kernel(spec, parts, (n, n, stretch.start), blocks_a_matrix)
 
 
 def conquer(
