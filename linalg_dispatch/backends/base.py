@@ -62,6 +62,10 @@ class Backend(ABC):
         """Why the dispatcher must never choose it by itself, though a user may, or None."""
         return None
 
+    def gives_way(self, problem: Problem) -> bool:
+        """Whether it waits for the device, and so runs only if pinned wherever our kernels take the problem."""
+        return False
+
     def note(self, problem: Problem) -> str:
         """What `explain` and `trace` should say of the route, such as a workaround that it takes."""
         return ""

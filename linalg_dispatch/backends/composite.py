@@ -7,7 +7,6 @@ import torch
 from ..core.op import RECORDS, Decomposition
 from ..core.problem import Problem
 from ..core.request import Plan, Request, Tensors
-from . import get_backend
 from .base import Backend, Target, WaitingPlan
 from .routines import chunks
 from .routines.stacks import Staging
@@ -21,11 +20,9 @@ class Composite(Backend):
     def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
         return _decomposition(problem).declines(problem)
 
-    def only_if_pinned(self, problem: Problem, target: Target) -> str | None:
-        is_square_svd = problem.op in ("svd", "svdvals") and problem.rows == problem.n
-        if is_square_svd and not get_backend("custom").declines(problem, target):
-            return "it waits for the device to look for tiny values, and our kernel takes this matrix without"
-        return None
+    def gives_way(self, problem: Problem) -> bool:
+        """For a square matrix it looks for tiny values, and finds some with fewer digits than our kernels do."""
+        return problem.op in ("svd", "svdvals") and problem.rows == problem.n
 
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
         return _plan(request, target, "")

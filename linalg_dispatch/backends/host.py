@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from ..core.problem import Problem
 from ..core.request import Plan, Request
-from . import get_backend
 from .base import Backend, Target
 from .routines import general_eigenproblems
 
@@ -18,10 +17,8 @@ class Host(Backend):
     def declines(self, problem: Problem, target: Target, variant: str = "") -> str | None:
         return "it waits for the device, and cannot be captured" if target.capturing else None
 
-    def only_if_pinned(self, problem: Problem, target: Target) -> str | None:
-        if get_backend("custom").declines(problem, target):
-            return None
-        return "it waits for the device, and our kernel takes this matrix without"
+    def gives_way(self, problem: Problem) -> bool:
+        return True
 
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
         assert target.device is not None

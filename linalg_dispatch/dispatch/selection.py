@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from .. import tables
 from ..backends import get_backend
-from ..backends.base import Target
+from ..backends.base import Backend, Target
 from ..backends.vendor import limits
 from ..core.op import RECORDS
 from ..core.problem import BACKENDS, TORCH, Candidate, Problem
 
 _EVERY_BACKEND = tuple(Candidate(name) for name in BACKENDS)
-_OURS_FIRST = (Candidate("custom"), Candidate("composite"), TORCH)
+_CUSTOM = Candidate("custom")
+_OURS_FIRST = (_CUSTOM, Candidate("composite"), TORCH)
 
 
 def governing(pin: Candidate | None, op: str) -> Candidate | None:
@@ -50,6 +51,12 @@ def veto(candidate: Candidate, problem: Problem, target: Target, is_pinned: bool
         return f"it has no {problem.op}"
     return (
         backend.declines(problem, target, candidate.variant)
-        or (None if is_pinned else backend.only_if_pinned(problem, target))
+        or (None if is_pinned else backend.only_if_pinned(problem, target) or _waits_in_vain(backend, problem, target))
         or (None if target.device is None else backend.missing())
     )
+
+
+def _waits_in_vain(backend: Backend, problem: Problem, target: Target) -> str | None:
+    if backend.gives_way(problem) and veto(_CUSTOM, problem, target) is None:
+        return "it waits for the device, and our kernels take this matrix without"
+    return None

@@ -174,6 +174,5 @@ register(
         by_torch=_by_torch(stock.eigvalsh),
         derivative=Derivative(_values_vjp, _values_jvp, saved=("A",)),
         aten=_ATEN,
-        measured_as="eigh",
     )
 )

@@ -175,6 +175,5 @@ register(
         aten=Aten("linalg_pinv.atol_rtol_tensor", _in_aten, callers=(("linalg_pinv.atol_rtol_float", parts.always),)),
         decomposition=Decomposition(lambda problem: None, _plan, work_space.of_least_norm),
         rectangular=True,
-        measured_as="svd",
     )
 )

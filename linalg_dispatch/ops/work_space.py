@@ -50,4 +50,4 @@ def _of_eigh(n: int, dtype: str) -> int:
 
 
 def _is_on_chip(op: str, n: int, dtype: str, gpu: Gpu | None) -> bool:
-    return not get_backend("custom").declines(RECORDS[op].problem(1, n, n, dtype), Target(None, gpu))
+    return not get_backend("custom").declines(RECORDS[op].problem(1, n, n, dtype), Target(None, gpu), "spread")

@@ -208,9 +208,9 @@ _FULL = {
         _Part(_F32 + _F64 + _COMPLEX, _SHORT_SIDES[:3], (_square_products, _long_products), is_for=multiplies),
     ],
     "iterations": [
-        _Part(_F32, (4, 8, 16, 32, 64, 128, 160, 208, 256, 512, 1024), (_usual,), is_for=iterates),
-        _Part(_F64, (4, 8, 32, 96, 128, 160, 256, 512), (_usual,), is_for=iterates),
-        _Part(_COMPLEX, (4, 8, 32, 64, 96, 128, 256), (_usual,), is_for=iterates),
+        _Part(_F32, (4, 6, 8, 12, 16, 24, 32, 64, 96, 128, 160, 208, 256, 512, 1024), (_usual,), is_for=iterates),
+        _Part(_F64, (4, 8, 16, 32, 64, 96, 128, 160, 256, 512), (_usual,), is_for=iterates),
+        _Part(_COMPLEX, (4, 8, 16, 32, 64, 96, 128, 256), (_usual,), is_for=iterates),
         _Part(_F32, (2048,), (_usual,), _FEW_MATRICES, iterates),
         _Part(_F64, (1024,), (_usual,), _FEW_MATRICES, iterates),
         _Part(_COMPLEX, (512,), (_usual,), _FEW_MATRICES, iterates),

@@ -36,6 +36,7 @@ ROUTES += [("cholesky_inverse", "blocked"), ("cholesky", "blocked"), *[(op, "spr
 ROUTES += [("eigh", "tiny"), ("svd", "tiny"), ("lstsq", "tree"), ("qr", "tree"), ("matmul", "streamed")]
 ROUTES += [(op, variant) for op in ON_OUR_KERNELS if op not in dict(ROUTES) for variant in TESTS[op].compiled_as]
 WITHOUT_REFERENCES = [(op, variant) for op in ("eigh", "svd") for variant in ("blocked", "serial")]
+WITHOUT_REFERENCES += [("eigvalsh", "serial"), ("svdvals", "serial")]
 ROUTES += WITHOUT_REFERENCES
 INTERNAL_OPS = ("lu_unpack", "matrix_exp_frechet", "hermitian_derivative")
 OTHER_CAPABILITIES = [(7, 5), (8, 6), (8, 9), (12, 0)]

@@ -91,7 +91,6 @@ static inline void sincos(double x, double* sine, double* cosine) { __builtin_si
 constexpr int RESIDENT_THREADS = 2048;
 
 static inline void wait_for_previous_kernel() {}
-static inline void prefetch(const void*) {}
 static inline void raise_count(int* count) { ++*count; }
 static inline int read_count(const int* count) { return *count; }
 

@@ -155,7 +155,7 @@ def _svd_invariants(result):
 
 def needs_the_host(route, n):
     """cuSOLVER's routines iterate there, and they take over where our kernels end."""
-    return n > 256 or route not in ("auto", "custom", "composite")
+    return n > 2048 or route not in ("auto", "custom", "composite")
 
 
 BY_SINGULAR_VALUES = {

@@ -40,7 +40,8 @@ class Custom(Backend):
             return None
         if variant == "tree" and problem.op in tree.OPS:
             return tree.declines(problem, target.gpu)
-        return blocked.declines(problem, target.gpu) if blocked.is_meant(problem.op, variant) else spec
+        may_be_blocked = problem.op in blocked.OPS and variant in ("", "blocked")
+        return blocked.declines(problem, target.gpu) if may_be_blocked else spec
 
     def only_if_pinned(self, problem: Problem, target: Target) -> str | None:
         return blocked.only_if_pinned(problem)

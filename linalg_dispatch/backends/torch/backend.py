@@ -34,6 +34,9 @@ class Torch(Backend):
     def only_if_pinned(self, problem: Problem, target: Target) -> str | None:
         return limits.torch_must_be_mended(problem, target)
 
+    def gives_way(self, problem: Problem) -> bool:
+        return problem.op in limits.SPECTRA
+
     def plan(self, request: Request, target: Target, variant: str = "") -> Plan:
         assert target.device is not None
         repair, copies = _REPAIRS.get(request.problem.op, as_it_is), _COPIES.get(request.problem.op, 0)

@@ -37,9 +37,6 @@ __device__ __forceinline__ void finish_copies() {
 #endif
 }
 
-// Starts fetching the 32 bytes around an element into the L2 cache.
-__device__ __forceinline__ void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
-
 // For a counter by which blocks wait for each other. One that reads a count sees all that was written before the count
 // was raised, also by the threads that the writer had met at a barrier.
 __device__ __forceinline__ void raise_count(int* count) {

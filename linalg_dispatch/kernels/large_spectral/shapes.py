@@ -20,13 +20,14 @@ TILE = 32
 MOST_BLOCKS = 128  # on a matrix in tiles
 
 _ARRAY = View(1)
-_MOST_BYTES_OF_SHARES = 2**17  # that each block adds up for itself
+_MOST_BYTES_OF_SHARES = 2**16  # that each block adds up for itself
 _BYTES_WORTH_A_MEETING = 2**16  # a multiprocessor sweeps that much in the time that blocks take to meet
 _PERIOD = 4  # of the steps that write the tiles. Each update that is owed costs arithmetic, so 8 is slower.
-_LARGEST_IN_HALF_BLOCKS = 448
+_LARGEST_IN_HALF_BLOCKS, _LARGEST_IN_QUARTER_BLOCKS = 448, 192
 _LEAF_BYTES = 256  # of a column: U and V of a leaf then take under 48 KiB
 _MERGE_THREADS, _VALUE_THREADS, _COPY_THREADS = 128, 128, 256
 _MOST_LANES = 32
+_FAST_IN_DOUBLE = ((8, 0), (9, 0), (10, 0))
 
 
 class Shape(NamedTuple):
@@ -101,12 +102,14 @@ def reduction_bytes(shape: Shape, period: int = 1) -> int:
     return ((2 * period + 1) * shape.length + 33) * ITEMSIZE[shape.dtype] + 8 * 32 + 4
 
 
-def _blocks_a_multiprocessor(shape: Shape) -> int:
-    """With two, one sweeps while the other finds a reflector. With one, more of the large matrices stay in the cache."""
+def _blocks_a_multiprocessor(shape: Shape, count: int, gpu: Gpu) -> int:
+    """With several, one sweeps while another finds a reflector. With one, large matrices stay longer in the cache."""
+    if shape.n <= _LARGEST_IN_QUARTER_BLOCKS and count > 2 * gpu.multiprocessors:
+        return 4
     return 2 if shape.n <= _LARGEST_IN_HALF_BLOCKS else 1
 
 
-def reduce_to_band(shape: Shape, vectors: bool, steps: range, gpu: Gpu) -> KernelSpec:
+def reduce_to_band(shape: Shape, vectors: bool, steps: range, count: int, gpu: Gpu) -> KernelSpec:
     """The threads take all of a multiprocessor's registers, which puts 32 to 64 KiB of loads in flight."""
     views, threads = (MATRIX, MATRIX, _ARRAY, _ARRAY, _ARRAY), {4: 512, 8: 384, 16: 256}[ITEMSIZE[shape.dtype]]
     period = _PERIOD
@@ -115,13 +118,14 @@ def reduce_to_band(shape: Shape, vectors: bool, steps: range, gpu: Gpu) -> Kerne
     unsummed = math.isqrt(_MOST_BYTES_OF_SHARES * TILE // ITEMSIZE[shape.dtype])
     summed = range(steps.start, min(steps.stop, (shape.n - unsummed) * shape.sides))
     settings = {"VECTORS": vectors, "STEPS": len(steps), "SUMMED": len(summed), "PERIOD": period}
-    constants, own = {"HERMITIAN": shape.hermitian, "THREADS": threads}, threads // _blocks_a_multiprocessor(shape)
+    constants = {"HERMITIAN": shape.hermitian, "THREADS": threads}
+    own = threads // _blocks_a_multiprocessor(shape, count, gpu)
     return _spec("reduce_to_band", constants, views, own, reduction_bytes(shape, period), **settings)
 
 
 def shared_steps(shape: Shape, count: int, gpu: Gpu) -> tuple[int, int]:
     """How many blocks share each of `count` matrices, and for how many steps. One block takes the rest."""
-    blocks = min(_blocks_a_multiprocessor(shape) * gpu.multiprocessors // count, MOST_BLOCKS)
+    blocks = min(_blocks_a_multiprocessor(shape, count, gpu) * gpu.multiprocessors // count, MOST_BLOCKS)
     tile_bytes = TILE**2 * ITEMSIZE[shape.dtype]
     for line in range(0, shape.n if blocks > 1 else 0, TILE):
         if shape.tiles_from(line) * tile_bytes * (1 - 1 / blocks) <= _BYTES_WORTH_A_MEETING:
@@ -154,7 +158,8 @@ def place_vectors(shape: Shape) -> KernelSpec:
 
 def band_values(shape: Shape, count: int, gpu: Gpu) -> tuple[KernelSpec, int]:
     """With the blocks for a matrix. A count is a chain of divisions, so idle threads try further points."""
-    spare = 512 * gpu.multiprocessors // (count * shape.n)
+    is_slow = shape.real_bytes == 8 and gpu.capability not in _FAST_IN_DOUBLE  # where one warp keeps the unit busy
+    spare = (32 if is_slow else 512) * gpu.multiprocessors // (count * shape.n)
     lanes = min(power_of_two(spare + 1) // 2, _MOST_LANES) or 1
     constants, views = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, (_ARRAY, _ARRAY, _ARRAY, SCALAR)
     spec = _spec("band_values", constants, views, _VALUE_THREADS, 2 * shape.n * shape.real_bytes, LANES=lanes)

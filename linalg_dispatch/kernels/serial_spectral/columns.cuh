@@ -14,7 +14,7 @@ struct Columns {
   using Real = RealOf<T>;
   static constexpr int OWN = N / TEAM;
 
-  // Shared memory for one team. shapes.py mirrors its size.
+  // Shared memory for one team.
   struct Scratch {
     Mailbox<T, N> u, w;
   };

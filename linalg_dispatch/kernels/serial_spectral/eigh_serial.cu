@@ -12,7 +12,7 @@ KERNEL eigh_serial(const Call call) {
   const Sheet<T, N> q = warp.sheet(0, warp.lane);
 
   Outcome outcome = warp.load<true>(call.UPPER ? a.adjoint() : View(a), n, n);
-  tridiagonalize(q, n, warp.d, warp.e, warp.taus);
+  tridiagonalize(q, n, warp.d, warp.e);
   outcome.failed |= !iterate_tridiagonal(warp.d, warp.e, n, q);
 
   warp.store_values<VALUES, false>(n, outcome);

@@ -8,21 +8,21 @@ namespace ld::serial_spectral {
 constexpr int MOST_SWEEPS_A_VALUE = 30;  // on average, as in LAPACK. Two are usual.
 // A split within a block is rare, and searching for one costs a third of a sweep. It only slows the iteration down, so
 // the search waits until a value has taken this many sweeps.
-constexpr int SWEEPS_WITHOUT_A_SEARCH = 4;
+constexpr int SWEEPS_WITHOUT_A_SEARCH = 5;
 
 // A = Q B Q^H, for a real tridiagonal B.
 //
 //   a      in: both triangles of A, in the range of spectral/range.cuh. out: Q
 //   d, e   out: B's diagonal, and what lies beside it
-//   taus   scratch
 template <class T, int N, class Real>
-INLINE void tridiagonalize(Sheet<T, N> a, int n, Line<Real> d, Line<Real> e, Line<T> taus) {
+INLINE void tridiagonalize(Sheet<T, N> a, int n, Line<Real> d, Line<Real> e) {
+  Stack<T, N> taus;
   for_each_step<N>(1, n, [&](int head, auto from) {
     const int k = head - 1;
     d[k] = real_part(a(k, k));
     const Mirror<T, N, decltype(from)::value> mirror(a.column(k), head, e[k]);
     mirror.keep_in(a.column(k));
-    taus[head] = mirror.tau;
+    taus.push(mirror.tau);
     if (head == n - 1) return;  // it only turns a phase, which leaves the last entry of the diagonal as it is
 
     // Row k is dead, and takes A u from a rolled loop into registers, and then w back.

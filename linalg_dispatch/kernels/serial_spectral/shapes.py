@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...core.problem import ITEMSIZE, Problem
 from ..host.arguments import View
 from ..host.spec import Constants, KernelSpec, source_file
-from ..spectral.crews import PACKET_BYTES, column_bytes, real_bytes
+from ..spectral.crews import real_bytes
 
 # Beyond these, too few matrices fit in shared memory to keep a multiprocessor busy.
 CAPACITIES = (8, 12, 16)
@@ -14,8 +14,7 @@ CAPACITIES_FOR_VALUES = (8, 16, 32)
 
 _PITCH = 33
 _LONGEST_LINE_BYTES = 192  # a reflection has three lines in registers
-_MOST_BYTES_A_LANE = 512  # half of its registers
-_X = None
+_MOST_MATRIX_BYTES = 32 * 256  # in the registers of a warp
 
 
 def in_a_lane(name: str, p: Problem, vectors: bool, views: tuple[View, ...], settings: Constants) -> KernelSpec | str:
@@ -23,7 +22,7 @@ def in_a_lane(name: str, p: Problem, vectors: bool, views: tuple[View, ...], set
     if vectors:
         capacities = [side for side in CAPACITIES if side * itemsize <= _LONGEST_LINE_BYTES]
     else:
-        capacities = [side for side in CAPACITIES_FOR_VALUES if side**2 * itemsize <= 32 * _MOST_BYTES_A_LANE]
+        capacities = [side for side in CAPACITIES_FOR_VALUES if side**2 * itemsize <= _MOST_MATRIX_BYTES]
     side = next((side for side in capacities if side >= max(p.rows, p.n)), 0)
     if not side:
         return f"it has no serial kernel for {p.op} of a {p.rows} x {p.n} {p.dtype} matrix"
@@ -40,15 +39,18 @@ def in_a_lane(name: str, p: Problem, vectors: bool, views: tuple[View, ...], set
 
 
 def _in_sheets(p: Problem, side: int, sheets: int) -> tuple[Constants, int]:
-    return {"MATRICES": 32}, (sheets * (side + 1) * ITEMSIZE[p.dtype] + 2 * real_bytes(p)) * side * _PITCH
+    return {"MATRICES": 32}, sheets * side**2 * _PITCH * ITEMSIZE[p.dtype] + _band_bytes(p, side, 32)
 
 
 def _in_registers(p: Problem, side: int, singular: bool) -> tuple[Constants, int]:
-    itemsize = ITEMSIZE[p.dtype]
-    x = ((512, 16) if side == 32 else (256, 32))
-    team = min(max(side**2 * itemsize // x[0], 1), 32)
-    matrices = max(x[1], 32 // team)
-    staged = (side * (side + 1) // team | 1) * itemsize * 32
-    assert staged >= 32 // team * 2 * column_bytes(side, itemsize) and PACKET_BYTES
-    bands = 2 * side * matrices * real_bytes(p)
-    return {"SINGULAR": singular, "TEAM": team, "AHEAD": not _X, "MATRICES": matrices}, staged + bands
+    """A lane holds 256 bytes of the matrix. At the largest side a batch gives few warps, so each takes half as many
+    matrices, and in float32 twice the registers."""
+    itemsize, is_largest = ITEMSIZE[p.dtype], side == CAPACITIES_FOR_VALUES[-1]
+    team = side**2 * itemsize // (512 if is_largest and itemsize == 4 else 256)
+    matrices = 16 if is_largest else 32
+    staged = (side * (side + 1) // team | 1) * 32 * itemsize
+    return {"SINGULAR": singular, "TEAM": team, "MATRICES": matrices}, staged + _band_bytes(p, side, matrices)
+
+
+def _band_bytes(p: Problem, side: int, matrices: int) -> int:
+    return 2 * side * matrices * real_bytes(p)

@@ -33,6 +33,26 @@ struct Sheet {
   INLINE Line<T> row(int i) const { return {data + i * PITCH, N * PITCH}; }
 };
 
+// The reflectors' taus are needed again in reverse order. Moving all of them at each turn keeps the indices constant,
+// so they stay in registers, and leave shared memory to further warps.
+template <class T, int N>
+struct Stack {
+  T entries[N] = {};
+
+  INLINE void push(T entry) {
+#pragma unroll
+    for (int i = N - 1; i > 0; --i) entries[i] = entries[i - 1];
+    entries[0] = entry;
+  }
+
+  INLINE T pop() {
+    const T top = entries[0];
+#pragma unroll
+    for (int i = 1; i < N; ++i) entries[i - 1] = entries[i];
+    return top;
+  }
+};
+
 // Real rotations of neighbouring columns, from `first` on. The column that two rotations share stays in registers,
 // which halves the traffic with shared memory. Unless WANTED, it does nothing.
 template <class T, int N, bool WANTED = true>
@@ -129,9 +149,9 @@ struct Mirror {
 };
 
 // The first `columns` columns of a product of reflectors, in their place, as LAPACK's ung2r. Reflector k is kept in
-// column k, and has its head in row k + `shift`. There are `count` of them, and `taus` is indexed by their heads.
+// column k, and has its head in row k + `shift`. There are `count` of them.
 template <class T, int N>
-INLINE void multiply_out(Sheet<T, N> q, Line<T> taus, int shift, int count, int columns) {
+INLINE void multiply_out(Sheet<T, N> q, Stack<T, N>& taus, int shift, int count, int columns) {
   const auto clear = [&](int j, int rows) {
 #pragma unroll 1
     for (int i = 0; i < rows; ++i) q(i, j) = from_real<T>(i == j);
@@ -139,7 +159,7 @@ INLINE void multiply_out(Sheet<T, N> q, Line<T> taus, int shift, int count, int 
 #pragma unroll 1
   for (int j = count + shift; j < columns; ++j) clear(j, N);
   for_each_step<N, true>(shift, count + shift, [&](int head, auto from) {
-    const Mirror<T, N, decltype(from)::value> mirror(taus[head], q.column(head - shift));
+    const Mirror<T, N, decltype(from)::value> mirror(taus.pop(), q.column(head - shift));
 #pragma unroll 1
     for (int j = head + 1; j < columns; ++j) mirror.reflect(q.column(j), mirror.tau);
     const T factor = -mirror.tau * conj(q(head, head - shift));

@@ -9,15 +9,13 @@
 template <int SHEETS>
 struct Memory {
   T sheets[SHEETS][N * N * PITCH];
-  T taus[SHEETS * N * PITCH];
-  Real d[N * PITCH], e[N * PITCH];
+  Real d[N * 32], e[N * 32];
 };
 
 template <int SHEETS>
 struct Warp : Lanes {
   Memory<SHEETS>& memory = *reinterpret_cast<Memory<SHEETS>*>(shared_memory());
-  const Line<Real> d{memory.d + lane}, e{memory.e + lane};
-  const Line<T> taus{memory.taus + lane};
+  const Line<Real> d{memory.d + lane, 32}, e{memory.e + lane, 32};
 
   INLINE Sheet<T, N> sheet(int which, int of_lane) const { return {memory.sheets[which] + of_lane}; }
 
@@ -99,7 +97,7 @@ struct Warp : Lanes {
     const unsigned failures = __ballot_sync(WHOLE_WARP, outcome.failed);
     __syncwarp();
     for_each_entry_of(to, rows, columns, [&](int owner, int i, int j, T* entry) {
-      const T found = sheet(which, owner)(i, static_cast<int>(memory.e[j * PITCH + owner]));
+      const T found = sheet(which, owner)(i, static_cast<int>(memory.e[j * 32 + owner]));
       *entry = failures >> owner & 1 ? not_a_number<T>() : to.conjugated ? conj(found) : found;
     });
   }

@@ -11,27 +11,26 @@ namespace ld::serial_spectral {
 //   u      in: A, in the range of spectral/range.cuh. out: `u_columns` of U
 //   v      out: V
 //   d, e   out: B's diagonal, and what lies above it
-//   taus   scratch, 2 N
 template <class T, int N, class Real>
-INLINE void bidiagonalize(Sheet<T, N> u, Sheet<T, N> v, int m, int n, int u_columns, Line<Real> d, Line<Real> e,
-                          Line<T> taus) {
-  const Line<T> right_taus{&taus[N]};
+INLINE void bidiagonalize(Sheet<T, N> u, Sheet<T, N> v, int m, int n, int u_columns, Line<Real> d, Line<Real> e) {
+  Stack<T, N> taus, right_taus;
   for_each_step<N>(0, n, [&](int k, auto from) {
     constexpr int FROM = decltype(from)::value;
     if (k > 0) {
       const Mirror<T, N, FROM, true> right(u.row(k - 1), k, e[k - 1]);
-      right.keep_in(v.column(k - 1)), right_taus[k] = right.tau;
+      right.keep_in(v.column(k - 1)), right_taus.push(right.tau);
 #pragma unroll 1
       for (int i = k; i < m; ++i) right.reflect(u.row(i), conj(right.tau));
     }
     const Mirror<T, N, FROM> left(u.column(k), k, d[k]);
-    left.keep_in(u.column(k)), taus[k] = left.tau;
+    left.keep_in(u.column(k)), taus.push(left.tau);
 #pragma unroll 1
     for (int j = k + 1; j < n; ++j) left.reflect(u.column(j), conj(left.tau));
   });
 #pragma unroll 1
   for (int side = 0; side < 2; ++side) {  // rolled, so that the code is there once
-    multiply_out(side ? v : u, side ? right_taus : taus, side, n - side, side ? n : u_columns);
+    multiply_out(side ? v : u, taus, side, n - side, side ? n : u_columns);
+    taus = right_taus;
   }
 }
 

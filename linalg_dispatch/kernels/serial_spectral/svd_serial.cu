@@ -13,7 +13,7 @@ KERNEL svd_serial(const Call call) {
   const Sheet<T, N> u = warp.sheet(0, warp.lane), v = warp.sheet(1, warp.lane);
 
   Outcome outcome = warp.load<false>(is_wide ? a.adjoint() : View(a), m, n);
-  bidiagonalize(u, v, m, n, u_columns, warp.d, warp.e, warp.taus);
+  bidiagonalize(u, v, m, n, u_columns, warp.d, warp.e);
   outcome.failed |= !BidiagonalIteration<true, T, N>{warp.d, warp.e, u, v}.run(n);
 
   warp.store_values<VALUES, true>(n, outcome);

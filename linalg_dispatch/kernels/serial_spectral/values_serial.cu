@@ -17,7 +17,7 @@ struct Memory {
   // An odd pitch, and an odd multiple of the team between matrices, give each lane's column a bank of its own.
   static constexpr int STAGE = (N * (N + 1) / TEAM | 1) * TEAM;
 
-  union {
+  union {  // the first is the larger
     T stages[TEAMS][STAGE];
     Matrix::Scratch scratch[TEAMS];
   };
@@ -47,21 +47,6 @@ INLINE void stage(Memory& memory, const View& a, int rows, int columns, int firs
   }
   finish_copies();
   __syncwarp();
-}
-
-// All warps start together, and would all wait for memory at once in each round. So a team fetches its next matrix ahead.
-INLINE void fetch_ahead(View a, int rows, int columns, int owner) {
-  constexpr int SECTOR = 32 / sizeof(T);
-  const bool by_rows = a.across < a.down;
-  a.data = Lanes::data_of(a, owner);
-#pragma unroll 1
-  for (int line = threadIdx.x % TEAM; line < (by_rows ? rows : columns); line += TEAM) {
-#pragma unroll
-    for (int along = 0; along < N; along += SECTOR) {
-      const int i = by_rows ? line : along, j = by_rows ? along : line;
-      if (i < rows && j < columns && (SINGULAR || j < i + (by_rows ? 1 : SECTOR))) prefetch(&a.at(i, j));
-    }
-  }
 }
 
 // Fills the team's registers, in the range of spectral/range.cuh. Ends with a barrier.
@@ -124,7 +109,6 @@ KERNEL values_serial(const Call call) {
 #pragma unroll 1
   for (int first = 0; first < lanes.matrices; first += TEAMS) {
     stage(memory, a, m, n, first);
-    if (config::AHEAD && first + TEAMS < lanes.matrices) fetch_ahead(a, m, n, first + TEAMS + team);
     Matrix matrix{memory.scratch[team], Memory::line(memory.d, first + team), Memory::line(memory.e, first + team)};
     const Outcome found = take(matrix, memory, team, a.negated);
     matrix.reduce<!SINGULAR>(m, n);

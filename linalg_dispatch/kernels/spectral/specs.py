@@ -20,7 +20,7 @@ _VARIANTS = ("packed", "spread", "serial")
 def _spec(
     name: str, p: Problem, outputs: tuple[View, ...], slabs: list[tuple[int, int]], settings: Constants, variant: str
 ) -> KernelSpec | str:
-    """The variants "packed" and "serial" give a matrix one thread, and "spread" a team."""
+    """The variants "packed" and "serial" iterate on a matrix in one thread, and "spread" in a team."""
     vectors, views = MATRIX in outputs, (MATRIX, *outputs, SCALAR)
     if variant == "packed":
         return crews.in_a_thread(name, p, vectors, views, settings)
@@ -33,7 +33,7 @@ def _spec(
 
 
 def _preference(p: Problem, columns: int, crowded: bool) -> tuple[str, ...]:
-    """The variant "serial" has not been timed, so it must be named: by a pin, or by a table."""
+    """The variant "serial" wins only from thousands of matrices on, so it is left to the tables."""
     return "packed", "spread"
 
 

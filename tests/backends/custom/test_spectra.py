@@ -108,6 +108,21 @@ def test_the_bits_do_not_depend_on_who_shares_a_matrix_or_how_often_it_is_writte
     assert_same_bits(*results)
 
 
+@ON_A_GPU
+@pytest.mark.parametrize("op", ["eigvalsh", "svdvals"])
+def test_blocks_that_join_late_catch_up(op, device):
+    """Each stream asks for the whole GPU, so blocks start as others end, in the midst of their matrix's steps."""
+    matrices = [inputs(op, 3, n, torch.float32, device) for n in range(500, 1100, 100)]
+    expected, results = [run_without_waiting(op, operands) for operands in matrices], []
+    torch.cuda.synchronize()
+    for operands in matrices:
+        with torch.cuda.stream(torch.cuda.Stream()):
+            results.append(run_without_waiting(op, operands))
+    torch.cuda.synchronize()
+    for found, right in zip(results, expected, strict=True):
+        assert_same_bits(found, right)
+
+
 @pytest.mark.parametrize("op", ["eigvalsh", "svdvals"])
 def test_the_values_are_the_same_however_many_lanes_seek_them(op, device):
     operands, results = inputs(op, 1, 35, torch.float64, device), []

@@ -1,5 +1,6 @@
 """No known matrix stops an iteration, so these cut one short in the source, and see that the kernel says so."""
 
+import itertools
 import shutil
 from unittest import mock
 
@@ -23,7 +24,7 @@ CUTS = {
 
 @pytest.mark.parametrize(
     ("op", "variant"),
-    [*[(op, variant) for variant in CUTS for op in ("eigh", "svd")], ("pinv", "spread")],
+    [*itertools.product(("eigh", "svd"), CUTS), ("pinv", "spread"), ("eigvalsh", "serial")],
 )
 def test_a_matrix_that_does_not_converge_sets_info_and_spares_its_neighbours(op, variant, tmp_path):
     name, right, wrong = CUTS[variant]

@@ -88,3 +88,25 @@ def test_values_that_are_small_by_scale_keep_their_digits(dtype, decades, device
     right = torch.linalg.svdvals(a.to(torch.promote_types(dtype, torch.float64)))
     for found in (ld.svdvals(a.to(device)), ld.svd(a.to(device)).S):
         torch.testing.assert_close(found.cpu().double(), right, rtol=1e-4, atol=0)
+
+
+def test_a_shift_within_eps_squared_of_the_first_entry(device):
+    """The root-free iteration takes such a pivot for zero. tools.hunt found this band."""
+    diagonal, beside = [7.0452015e-21, 0, 0.44351166, -5.2151015e-21], [3.6320232e-11, 164.59885, -4.345514e-7]
+    a = torch.tensor(diagonal).diag() + torch.tensor(beside).diag(-1)
+    right = torch.linalg.eigvalsh(a.double())
+    torch.testing.assert_close(ld.eigvalsh(a.to(device)).cpu().double(), right, rtol=0, atol=4e-7 * right[-1].item())
+
+
+def test_a_tiny_block_is_spared_the_shifts_of_a_large_one(device):
+    block = torch.tensor([[2.0, 1.0], [1.0, 2.0]], device=device)
+    found = ld.eigvalsh(torch.block_diag(1e-9 * block, block))
+    torch.testing.assert_close(found.cpu(), torch.tensor([1e-9, 3e-9, 1, 3]), rtol=1e-6, atol=0)
+
+
+@pytest.mark.parametrize(("op", "rows", "n"), [("eigvalsh", 21, 21), ("svdvals", 18, 29), ("svdvals", 13, 9)])
+def test_values_alone_in_any_round_of_a_warp_and_any_layout(op, rows, n, device):
+    operands = inputs(op, 19, n, torch.float32, device, rows=rows, poison=True)
+    expected = run(op, operands)
+    check(op, operands, expected)
+    assert_same_bits(run(op, (operands[0][17:].mT.contiguous().mT,)), pick(expected, slice(17, None)))

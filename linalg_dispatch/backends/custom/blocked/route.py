@@ -30,14 +30,6 @@ _COLUMNS_FOR_PRODUCTS, _BYTES_FOR_PRODUCTS = 32, 2**23
 _ENTRIES_FOR_OUR_COPY = 2**22  # for fewer, torch's slower kernel makes up for it on the host
 
 
-def is_meant(op: str, variant: str) -> bool:
-    """Whether the variant asks for this route, where no one launch serves.
-
-    That of the spectra has not run on a GPU, so it must be named: by a pin, or by a table whose sweep has checked it.
-    """
-    return op in OPS and (variant == "blocked" or (not variant and op not in spectra.OPS))
-
-
 def declines(problem: Problem, gpu: Gpu) -> str | None:
     """For an op in `OPS`."""
     if max(problem.rows, problem.n) <= _SMALLEST:

@@ -29,7 +29,7 @@ def reduce(
     sharing, shared = shapes.shared_steps(shape, count, steps.gpu)
     for stretch, blocks_a_matrix in ((range(shared), sharing), (range(shared, n * shape.sides), 1)):
         if stretch:
-            spec = shapes.reduce_to_band(shape, vectors, stretch, steps.gpu)
+            spec = shapes.reduce_to_band(shape, vectors, stretch, count, steps.gpu)
             yield steps.kernel(spec, parts, (n, n, stretch.start), blocks_a_matrix)
 
 
