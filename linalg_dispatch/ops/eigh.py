@@ -60,7 +60,7 @@ def eigh_ex(input: Tensor, UPLO: str = "L", *, check_errors: bool = False) -> Ei
     `info` (*) is int32: 0, or 1 where `eigh` fails, and then that matrix's results are NaN. With `check_errors` it
     waits and raises as `eigh` does.
 
-    It does not wait for the device at the sizes of our kernels. Beyond them cuSOLVER does.
+    It does not wait for the device up to n = 2048. Beyond that cuSOLVER does.
 
     >>> import torch, linalg_dispatch as ld
     >>> ld.eigh_ex(torch.stack([torch.eye(2), torch.full((2, 2), torch.nan)])).info.tolist()
@@ -92,7 +92,7 @@ def eigvalsh_ex(input: Tensor, UPLO: str = "L", *, check_errors: bool = False) -
     where `eigvalsh` fails, and then that matrix's results are NaN. With `check_errors` it waits and raises as
     `eigvalsh` does.
 
-    It does not wait for the device at the sizes of our kernels. Beyond them cuSOLVER does.
+    It does not wait for the device up to n = 2048. Beyond that cuSOLVER does.
 
     >>> import torch, linalg_dispatch as ld
     >>> w, info = ld.eigvalsh_ex(torch.stack([torch.eye(2), torch.full((2, 2), torch.inf)]))

@@ -80,7 +80,7 @@ def pinv_ex(
     `info` (*) is int32: 0, or 1 where `pinv` fails, and then that matrix's results are NaN. With `check_errors` it
     waits, and raises `LinAlgError` at any size.
 
-    It does not wait for the device at the sizes of our kernels. Beyond them cuSOLVER does.
+    It does not wait for the device up to a shorter side of 2048. Beyond that cuSOLVER does.
 
     >>> import torch, linalg_dispatch as ld
     >>> ld.pinv_ex(torch.stack([torch.ones(2, 3), torch.full((2, 3), torch.nan)])).info.tolist()

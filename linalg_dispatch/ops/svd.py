@@ -66,7 +66,7 @@ def svd_ex(A: Tensor, full_matrices: bool = True, *, check_errors: bool = False)
     where `svd` fails, and then that matrix's results are NaN. With `check_errors` it waits, and raises `LinAlgError` at
     any size.
 
-    It does not wait for the device at the sizes of our kernels. Beyond them cuSOLVER does.
+    It does not wait for the device up to a shorter side of 2048. Beyond that cuSOLVER does.
 
     >>> import torch, linalg_dispatch as ld
     >>> ld.svd_ex(torch.stack([torch.eye(2), torch.full((2, 2), torch.nan)])).info.tolist()
@@ -102,7 +102,7 @@ def svdvals_ex(A: Tensor, *, check_errors: bool = False) -> SvdvalsEx:
     `svdvals` fails, and then that matrix's results are NaN. With `check_errors` it waits, and raises `LinAlgError` at
     any size.
 
-    It does not wait for the device at the sizes of our kernels. Beyond them cuSOLVER does.
+    It does not wait for the device up to a shorter side of 2048. Beyond that cuSOLVER does.
 
     >>> import torch, linalg_dispatch as ld
     >>> S, info = ld.svdvals_ex(torch.stack([torch.eye(2), torch.full((2, 2), torch.nan)]))

@@ -39,6 +39,11 @@ def _for_any_layout(
     )
 
 
+def program_for_any_layout(spec: KernelSpec, dtype: str, gpu: Gpu) -> Program:
+    """What a spec with settings loads, unless a tensor has unusually many batch dimensions."""
+    return _for_any_layout(spec, dtype, (len(spec.views), 1, 1), gpu)[0]
+
+
 class Launcher:
     """A kernel for tensors of given layouts. Until it is compiled, its reference kernel stands in, if it has one."""
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import linalg_dispatch as ld
 from linalg_dispatch.backends.routines import chunks
+from linalg_dispatch.cuda import launch
 from linalg_dispatch.dispatch import cache
 from linalg_dispatch.kernels.large_spectral import shapes
 from tests.conformance.harness import HAS_GPU, assert_same_bits, pick
@@ -178,6 +179,14 @@ def test_values_that_are_small_by_scale_keep_their_digits(dtype, decades, device
 def test_the_least_singular_value_of_a_graded_bidiagonal(device):
     d = torch.logspace(0, -10, 260, device=device)
     assert ld.svdvals(d.diag() + d[1:].diag(1))[-1].item() == pytest.approx(1.955e-11, rel=1e-3, abs=0)
+
+
+@pytest.mark.parametrize("op", DECOMPOSITIONS)
+def test_a_first_call_waits_for_its_kernels_once(op, device):
+    cache.entries.clear()
+    with mock.patch.object(launch, "load_side_by_side") as together, mock.patch.object(launch, "load") as load:
+        run_without_waiting(op, inputs(op, 2, 70, torch.complex64, device))
+    assert {call.args[0] for call in load.call_args_list} == set(together.call_args_list[0].args[0])
 
 
 @pytest.mark.parametrize(("rows", "n", "reason"), [(50, 40, "square"), (2049, 2049, "up to 2048")])

@@ -1,4 +1,4 @@
-"""Past the chip, eigenvalues and singular values take the blocked route by default, as does all that is built on them."""
+"""Past the chip, eigenvalues, singular values and all that is built on them take the blocked route by default."""
 
 import itertools
 from unittest import mock

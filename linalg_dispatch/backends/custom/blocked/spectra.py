@@ -68,6 +68,7 @@ class _Route:
         most_width = 64 if shape.n <= _LARGEST_IN_NARROW_BLOCKS else 128
         self._width = min(widest("solve_triangular", shape.dtype, steps.gpu), most_width)
         self._columns = ceil_div(shape.n, self._width) * self._width  # of the reflectors, in whole blocks
+        schedules.compile_together(steps, shape, problem.op in ("eigh", "svd"), self._width)
 
         itemsize, room = ITEMSIZE[shape.dtype], chunks.room_for(request)
         kept = shape.sides * shape.n * itemsize + 2 * shape.padded * shape.real_bytes + 8  # taus, band and outcome

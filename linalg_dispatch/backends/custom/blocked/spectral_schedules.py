@@ -4,13 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ....core.problem import Problem
 from ....core.request import column_major, row_major
-from ....kernels.host.launching import Repeated
+from ....cuda import launch
+from ....kernels.host import choice
+from ....kernels.host.launching import Repeated, program_for_any_layout
+from ....kernels.host.spec import KernelSpec
 from ....kernels.host.teams import ceil_div
 from ....kernels.large_spectral import shapes
 from ....kernels.large_spectral.shapes import Shape
 from ..schedule import Part, Step
 from ..steps import Steps, blocks
+
+
+def compile_together(steps: Steps, shape: Shape, vectors: bool, width: int) -> None:
+    """The schedules are made one after the other, and a first call would wait for the kernels of each in turn."""
+    gpu, real = steps.gpu, f"float{8 * shape.real_bytes}"
+    specs = [(shapes.load_tiles(shape, False, 1), shape.dtype), (shapes.band_values(shape, 1, gpu)[0], real)]
+    specs.append((shapes.reduce_to_band(shape, vectors, range(1), 1, gpu), shape.dtype))
+    if vectors:
+        solve = Problem("solve_triangular", 1, width, width, shape.dtype, shape.n, unitriangular=True)
+        substitute = choice.spec_for(solve, "", gpu)
+        assert isinstance(substitute, KernelSpec), substitute
+        specs += [(shapes.solve_leaves(shape), real), (shapes.merge_pieces(shape, 1), real)]
+        specs += [(shapes.place_vectors(shape), shape.dtype), (substitute.reference or substitute, shape.dtype)]
+    launch.load_side_by_side([program_for_any_layout(*each, gpu) for each in specs], (), steps.device, gpu)
 
 
 def load(steps: Steps, a: Part, tiles: Part, outcome: Part, shape: Shape, upper: bool, count: int) -> Iterator[Step]:
