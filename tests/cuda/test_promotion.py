@@ -64,7 +64,9 @@ def waited_for(op, shapes, dtype):
     requests = [request_for(op, rows, n, dtype, nrhs) for rows, n, nrhs in shapes]
     served = [request for request in requests if not CUSTOM.declines(request.problem, Target(None, H100), "")]
     assert len(served) > 30
-    return {program for request in served for program in launches_of(request, H100, "")}
+    programs = {program for request in served for program in launches_of(request, H100, "")}
+    # Those of a large eigenproblem make one wait: see test_a_first_call_waits_for_its_kernels_once.
+    return {"large" if program.source.parent.name == "large_spectral" else program for program in programs}
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.complex128], ids=str)
