@@ -74,7 +74,7 @@ class Routines:
 
     def getrs(self, lu: Tensor, pivots: Tensor, b: Tensor, transpose: bool) -> None:
         """B becomes A^-1 B, or A^-T B. LU may be lazily conjugated."""
-        order = _row_order(pivots).unsqueeze(1).expand(-1, b.shape[2], -1)
+        order = row_order(pivots).unsqueeze(1).expand(-1, b.shape[2], -1)
         if transpose:
             self.trsm(lu.mT, b, upper=False)
             self.trsm(lu.mT, b, upper=True, unit=True)
@@ -143,7 +143,7 @@ def _times_own_adjoint(z: Tensor, width: int) -> None:
         z.diagonal(0, 1, 2).imag.zero_()
 
 
-def _row_order(pivots: Tensor) -> Tensor:
+def row_order(pivots: Tensor) -> Tensor:
     """For each row of L U, the row of A that it is.
 
     torch turns swaps into a permutation only as a matrix, in the dtype of factors that it does not read: bytes, here.
@@ -151,6 +151,6 @@ def _row_order(pivots: Tensor) -> Tensor:
     count, n = pivots.shape
     most = max(1, _PERMUTATION_BYTES // n**2)
     if count > most:
-        return torch.cat([_row_order(some) for some in pivots.split(most)])
+        return torch.cat([row_order(some) for some in pivots.split(most)])
     unread = pivots.new_empty((), dtype=torch.uint8).expand(count, n, n)
     return stock.lu_unpack(unread, pivots, unpack_data=False)[0].argmax(1)

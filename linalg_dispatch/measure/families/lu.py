@@ -41,12 +41,12 @@ def _product(lu: Tensor, pivots: Tensor, adjoint: bool = False) -> Operator:
     steps = min(lu.shape[-2:])
     lower, upper = lu[..., :steps].tril(-1), lu[..., :steps, :].triu()
     lower.diagonal(0, -2, -1).fill_(1)
-    order = _row_order(pivots, lu.shape[-2])[..., None]
+    order = row_order(pivots, lu.shape[-2])[..., None]
     lower = lower.take_along_dim(order.argsort(-2), -2)
     return lambda v: upper.mH @ (lower.mH @ v) if adjoint else lower @ (upper @ v)
 
 
-def _row_order(pivots: Tensor, rows: int) -> Tensor:
+def row_order(pivots: Tensor, rows: int) -> Tensor:
     """The rows of A as L U has them. The swaps are composed in pairs, so that there is no loop over the pivots."""
     if pivots.min() < 1 or pivots.max() > rows:  # indexing by these would trip an assertion on the device
         raise ValueError("a pivot is out of range")
