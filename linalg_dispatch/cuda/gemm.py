@@ -13,15 +13,15 @@ from . import handles, libraries
 from .libraries import ADJOINT, NO_TRANSPOSE, TRANSPOSE
 
 
-def product(c: Layout, a: Layout, b: Layout, device: torch.device, subtracts: bool) -> Callable[..., None]:
-    """A function of the addresses of C, A and B that does C = A B, or C -= A B.
+def product(c: Layout, a: Layout, b: Layout, device: torch.device, sign: int = 0) -> Callable[..., None]:
+    """A function of the addresses of C, A and B that does C = A B, or with a `sign` of 1 or -1 adds or subtracts A B.
 
     Each is a stack in either order, and a factor in the other order than C's may be lazily conjugated. Call it as
     `gemm.product`: the tests put a stand-in here.
     """
     (count, rows, columns), inner = c.shape, a.shape[2]
     gemm = libraries.routine("cublas?gemmStridedBatched", c.dtype)
-    alpha, beta = _scalar(-1 if subtracts else 1, c.dtype), _scalar(subtracts, c.dtype)
+    alpha, beta = _scalar(sign or 1, c.dtype), _scalar(abs(sign), c.dtype)
     # cuBLAS sees row-major matrices as their transposes, and C^T = B^T A^T.
     turned = _by_rows(c)
     left, right = (b, a) if turned else (a, b)

@@ -122,7 +122,7 @@ def _poisoned(shape, strides, dtype):
     return tensor
 
 
-def _product(c, a, b, device, subtracts):
+def _product(c, a, b, device, sign=0):
     conjugated = [gemm.operation(factor, c) == ADJOINT for factor in (a, b)]
 
     def view(address, layout):
@@ -134,7 +134,7 @@ def _product(c, a, b, device, subtracts):
         result, *factors = map(view, addresses, (c, a, b))
         left, right = (factor.conj() if flag else factor for factor, flag in zip(factors, conjugated, strict=True))
         with torch.autocast("cpu", enabled=False):
-            result.copy_(result - left @ right if subtracts else left @ right)
+            result.copy_(result + sign * (left @ right) if sign else left @ right)
 
     return run
 

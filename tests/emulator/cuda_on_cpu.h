@@ -54,7 +54,9 @@ static inline int atomicAdd(int* word, int amount) { return (*word += amount) - 
 template <class E> static E min(E a, E b) { return a < b ? a : b; }
 template <class E> static E max(E a, E b) { return a > b ? a : b; }
 
-static inline float __fdividef(float x, float y) { return __builtin_fabsf(y) > 0x1p126f ? x * 0 : x / y; }
+static inline float __fdividef(float x, float y) {
+  return __builtin_fabsf(y) > 0x1p126f ? x * 0 : x / y * (1 - 0x1p-23f);  // as inexact as the GPU's may be
+}
 static inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
 static inline int __float_as_int(float x) { return emulator::bits_as<int>(x); }
 static inline float __int_as_float(int x) { return emulator::bits_as<float>(x); }

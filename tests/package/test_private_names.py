@@ -56,7 +56,8 @@ NAMES = {
 
 @pytest.fixture(scope="module")
 def outcomes():
-    return json.loads(run_python("-m", "tests.package.without_a_name", *NAMES))
+    """It runs on the emulator, in forks, which could not use a GPU that the compiler has touched."""
+    return json.loads(run_python("-m", "tests.package.without_a_name", *NAMES, CUDA_VISIBLE_DEVICES=""))
 
 
 @pytest.mark.parametrize("name", NAMES)

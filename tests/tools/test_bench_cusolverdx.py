@@ -88,9 +88,8 @@ def test_a_kernel_is_found_only_for_its_gpu_shape_and_source(tmp_path, monkeypat
     assert store.load(tmp_path, asked, (9, 0)) is None
 
 
-def test_the_suite_is_left_out_without_its_kernels(tmp_path, capsys):
-    with emulated_gpu():
-        assert bench.main(["--only", "cusolverdx", "--cusolverdx", str(tmp_path)]) == 0
+def test_the_suite_is_left_out_without_its_kernels(tmp_path, capsys, device):
+    assert bench.main(["--only", "cusolverdx", "--cusolverdx", str(tmp_path)]) == 0
     printed = capsys.readouterr()
     assert f"cusolverdx is left out: {tmp_path} lacks current kernels" in printed.err
     assert "|" not in printed.out

@@ -54,10 +54,13 @@ class Steps(NamedTuple):
         return self.op("solve_triangular", (a, b), (x,), nrhs=b.layout.shape[2], upper=upper, unitriangular=unit)
 
     def subtract(self, c: Part, a: Part, b: Part) -> Step:
-        return gemm.product(c.layout, a.layout, b.layout, self.device, subtracts=True), (c, a, b)
+        return gemm.product(c.layout, a.layout, b.layout, self.device, sign=-1), (c, a, b)
+
+    def add(self, c: Part, a: Part, b: Part) -> Step:
+        return gemm.product(c.layout, a.layout, b.layout, self.device, sign=1), (c, a, b)
 
     def multiply(self, c: Part, a: Part, b: Part) -> Step:
-        return gemm.product(c.layout, a.layout, b.layout, self.device, subtracts=False), (c, a, b)
+        return gemm.product(c.layout, a.layout, b.layout, self.device), (c, a, b)
 
     def copy(self, to: Part, source: Part, mode: copying.Mode, pivots: Part | None = None) -> Step:
         (*_, rows, columns), dtype = to.layout.shape, DTYPE_NAMES[to.layout.dtype]

@@ -24,7 +24,7 @@ INLINE Real number_at(long long place) {
 }
 
 // The pivots of L D L^T for the band less x. As many are negative as eigenvalues lie below x.
-template <class Real>
+template <bool SINGULAR, class Real>
 struct Pivots {
   static constexpr Real LEAST = spectral::IS_SINGLE<Real> ? 0x1p-126 : 0x1p-1022;
 
@@ -38,10 +38,12 @@ struct Pivots {
     if (last == 0) last = -LEAST;
   }
 
-  // These err by two ulps, as if the coupling were off by one. The first takes a pivot over 2^126 for infinite.
-  INLINE static float quotient(float x, float y) { return __fdividef(x, y); }
-  INLINE static double quotient(double x, double y) {
-    return fabs(y) > 0x1p-990 && fabs(y) < 0x1p990 ? x * spectral::quick_reciprocal(y) : x / y;
+  // The quick ones err by two ulps, as if the coupling were off by one. A bidiagonal's diagonal counts as couplings, and
+  // the values of a diagonal matrix are to be exact, so SINGULAR goes without them.
+  INLINE static Real quotient(Real x, Real y) {
+    if constexpr (SINGULAR) return x / y;
+    else if constexpr (spectral::IS_SINGLE<Real>) return __fdividef(x, y);  // which takes a y over 2^126 for infinite
+    else return fabs(y) > 0x1p-990 && fabs(y) < 0x1p990 ? x * spectral::quick_reciprocal(y) : x / y;
   }
 };
 
@@ -49,7 +51,7 @@ struct Pivots {
 // zeros, and the bidiagonal's entries beside it.
 template <bool SINGULAR, class Real>
 INLINE int count_up_to(const spectral::BandRow<Real>* band, int n, Real x) {
-  Pivots<Real> pivots;
+  Pivots<SINGULAR, Real> pivots;
   Real coupling = 0;
 #pragma unroll 4
   for (int i = 0; i < n; ++i) {

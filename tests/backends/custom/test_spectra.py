@@ -69,7 +69,19 @@ def test_hard_matrices_are_as_accurate_as_in_lapack(op, dtype, device):
 def test_any_order_and_kind(op, device, n, dtype, seed):
     a, names = hard_batch(op, n, n, dtype, seed)
     some = slice(None) if HAS_GPU else slice(seed % 9, None, 9)
-    assert_as_good_as_lapack(op, a[some], names[some], run(op, (a[some].to(device),)))
+    result = run(op, (a[some].to(device),))
+    try:
+        assert_as_good_as_lapack(op, a[some], names[some], result)
+    except torch.linalg.LinAlgError:  # LAPACK itself can give up in single precision
+        check_values(op, (a[some],), result)
+
+
+@ON_A_GPU
+@pytest.mark.parametrize("op", WITH_VECTORS)
+def test_equal_entries_leave_the_vectors_orthogonal(op, device):
+    """It takes cuBLAS's order of sums to show."""
+    a = torch.ones(1, 244, 244)
+    assert_as_good_as_lapack(op, a, ["ones"], run(op, (a.to(device),)))
 
 
 @pytest.mark.parametrize(

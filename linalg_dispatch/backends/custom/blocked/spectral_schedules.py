@@ -16,6 +16,10 @@ from ....kernels.large_spectral.shapes import Shape
 from ..schedule import Part, Step
 from ..steps import Steps, blocks
 
+# A matrix of equal entries has reflectors of nearly equal entries. In one long sum of their products all rounding
+# errors would have the same sign, and cost the vectors hundreds of eps in orthogonality. So it is taken in parts.
+_LEAST_ROWS_A_SUM, _MOST_SUMS = 64, 8
+
 
 def compile_together(steps: Steps, shape: Shape, vectors: bool, width: int) -> None:
     """The schedules are made one after the other, and a first call would wait for the kernels of each in turn."""
@@ -91,7 +95,7 @@ def transform_back(
 
     A block of reflectors is I - Y (I + U)^-1 V^H, where U is the part of V^H Y above its diagonal: Joffrain and others,
     "Accumulating Householder transformations, revisited" (2006). Written so, a tau of zero needs no case of its own.
-    All blocks' triangles come from one product and one solve, which leaves two products for each block.
+    All blocks' triangles are found and solved with together, which leaves two products for each block.
     """
     (count, n, columns), width, dtype = v.layout.shape, work.layout.shape[1], v.layout.dtype
     yield steps.kernel(
@@ -100,7 +104,9 @@ def transform_back(
 
     all_v, all_y = (part._replace(layout=column_major((count * columns // width, n, width), dtype)) for part in (v, y))
     triangles = work._replace(layout=column_major((count * columns // width, width, width), dtype))
-    yield steps.multiply(triangles, all_v.transposed().conj(), all_y)
+    for rows in blocks(n, _LEAST_ROWS_A_SUM * ceil_div(n, _LEAST_ROWS_A_SUM * _MOST_SUMS)):
+        factors = all_v.cut(rows, (0, width)).transposed().conj(), all_y.cut(rows, (0, width))
+        yield (steps.add if rows[0] else steps.multiply)(triangles, *factors)
     yield steps.substitute(triangles.transposed(), all_y.transposed(), all_y.transposed(), upper=False, unit=True)
 
     images = work.cut((0, width), (0, n))
