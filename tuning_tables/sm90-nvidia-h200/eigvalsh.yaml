@@ -9,15 +9,20 @@ provenance:
   torch: "2.11.0+cu130"
   cupy: "14.2.0"
   linalg_dispatch: "0.1.0"
-  date: "2026-12-29"
-  note: "Fitted to the measurements of eigh."
+  date: "2026-12-31"
 rules:
-- {n: 1..96, use: [custom:packed, custom:spread, torch]}
-- {dtype: complex128, n: 129..208, batch: 1..8, use: [cusolver_batched, cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], n: 161..256, batch: 1..8, use: [custom:spread, cusolver_looped, torch, cusolver_batched]}
-- {n: 97..256, use: [custom:spread, cusolver_batched, torch]}
-- {dtype: float32, n: 257..352, batch: 1..4, use: [cusolver_batched, cusolver_looped]}
-- {n: 257..512, batch: 1..4, use: [cusolver_looped, torch, cusolver_batched]}
-- {dtype: float32, n: 513..1024, batch: 1..4, use: [torch, cusolver_looped]}
-- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [cusolver_looped, torch]}
-- {dtype: float32, n: 1025..2048, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: complex128, n: 1..4, batch: 1..16, use: [custom:serial, custom:packed, custom:spread]}
+- {dtype: [float64, complex64, complex128], n: 97..128, batch: 257.., use: [custom:blocked, custom:spread]}
+- {dtype: float32, n: 5..208, batch: 1..4096, use: [custom:spread, custom:packed, custom:serial]}
+- {dtype: complex128, n: 65..256, batch: 513.., use: [custom:blocked, custom:spread]}
+- {dtype: float32, n: 5..256, batch: 1..131072, use: [custom:serial, custom:packed, custom:spread, custom:blocked]}
+- {dtype: [complex64, complex128], n: 129..256, batch: 257.., use: [custom:blocked, custom:spread]}
+- {dtype: float64, n: 1..256, batch: 9..8192, use: [custom:spread, custom:packed, custom:blocked, custom:serial]}
+- {dtype: [complex64, complex128], n: 9..256, batch: 1..16384, use: [custom:spread, custom:blocked, custom:serial]}
+- {n: 1..256, batch: 8193.., use: [custom:packed, custom:serial, custom:spread, custom:blocked]}
+- {n: 1..256, use: [custom:packed, custom:spread, custom:serial, custom:blocked]}
+- {n: 257..512, batch: 1..4, use: [custom:blocked]}
+- {dtype: [float32, float64], n: 257..512, use: [custom:blocked]}
+- {dtype: float32, n: 513..1024, batch: 1..16, use: [custom:blocked]}
+- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [custom:blocked]}
+- {dtype: float32, n: 1025..2048, batch: 1..4, use: [custom:blocked]}
