@@ -9,24 +9,15 @@ provenance:
   torch: "2.11.0+cu130"
   cupy: "14.2.0"
   linalg_dispatch: "0.1.0"
-  date: "2026-12-29"
-  note: "Fitted to the measurements of eigh."
+  date: "2026-12-31"
 rules:
-- {n: 1..96, use: [custom:packed, custom:spread, torch]}
-- {n: 97..128, use: [custom:spread, cusolver_batched, torch]}
-- {dtype: [float32, float64], n: 129..208, batch: 1..16, use: [custom:spread, cusolver_looped, torch]}
-- {n: 161..208, batch: 2..4, use: [custom:spread, cusolver_looped, torch]}
-- {n: 129..208, batch: 1..16, use: [custom:spread, cusolver_batched, torch]}
-- {dtype: complex128, n: 209..256, batch: 1..8, use: [cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], n: 209..256, batch: 2..4, use: [custom:spread, cusolver_looped, torch]}
-- {n: 209..256, batch: 9..16, use: [custom:spread, cusolver_batched, torch]}
-- {dtype: float64, n: 209..256, batch: 1..16, use: [custom:spread, cusolver_looped, cusolver_batched, torch]}
-- {dtype: [float64, complex64, complex128], n: 209..256, batch: 1..16, use: [custom:spread, torch]}
-- {dtype: [float32, float64], n: 129..256, batch: 3.., use: [custom:spread, cusolver_batched, torch]}
-- {dtype: float32, n: 257..352, batch: 3..16, use: [cusolver_batched, cusolver_looped]}
-- {dtype: [float32, float64], n: 209..512, batch: 1..4, use: [custom:spread, cusolver_looped, torch]}
-- {n: 257..512, batch: 2..4, use: [cusolver_looped, torch]}
-- {dtype: float32, n: 353..512, batch: 1..16, use: [cusolver_looped, cusolver_batched]}
-- {n: 257..512, batch: 1..4, use: [cusolver_batched, torch, cusolver_looped]}
-- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 1025..2048, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 9..256, batch: 4097.., use: [custom:serial, custom:spread, custom:blocked]}
+- {dtype: [complex64, complex128], n: 97..256, batch: 257.., use: [custom:blocked, custom:spread]}
+- {dtype: [complex64, complex128], n: 9..256, batch: 1..16384, use: [custom:spread, custom:blocked, custom:serial]}
+- {n: 1..256, batch: 8193.., use: [custom:packed, custom:serial, custom:spread, custom:blocked]}
+- {n: 1..256, use: [custom:packed, custom:spread, custom:serial, custom:blocked]}
+- {n: 257..512, batch: 1..4, use: [custom:blocked]}
+- {dtype: [float32, float64], n: 257..512, use: [custom:blocked]}
+- {dtype: float32, n: 513..1024, batch: 1..16, use: [custom:blocked]}
+- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [custom:blocked]}
+- {dtype: float32, n: 1025..2048, batch: 1..4, use: [custom:blocked]}

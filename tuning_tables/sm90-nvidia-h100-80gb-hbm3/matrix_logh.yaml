@@ -12,12 +12,15 @@ provenance:
   date: "2026-12-31"
   note: "Fitted to the measurements of matrix_powerh."
 rules:
-- {dtype: complex128, n: 65..128, batch: 1..1024, use: [composite, custom:spread, torch]}
-- {n: 1..128, use: [custom:packed, custom:spread, composite, torch]}
-- {dtype: [float32, float64], n: 129..160, batch: 17.., use: [custom:spread, composite, torch]}
-- {dtype: float32, n: 129..256, use: [composite, custom:spread]}
-- {n: 129..256, batch: 1..16, use: [composite, custom:spread, torch]}
-- {dtype: [float64, complex64, complex128], n: 257..512, batch: 1, use: [torch, composite]}
+- {dtype: float32, n: 1..12, batch: 65537.., use: [custom:packed, composite, custom:spread, torch]}
+- {dtype: float32, n: 9..128, use: [custom:spread, composite, torch]}
+- {dtype: [float32, float64], n: 129..256, batch: 513.., use: [custom:spread, composite, torch]}
+- {dtype: complex128, n: 65..256, use: [composite, custom:spread, torch]}
+- {n: 97..256, use: [composite, custom:spread, torch]}
+- {n: 1..256, use: [custom:packed, custom:spread, composite, torch]}
+- {dtype: [float32, float64], n: 257..512, batch: 1..16, use: [composite, torch]}
+- {dtype: float32, n: 257..512, use: [composite]}
 - {n: 257..512, batch: 1..4, use: [composite, torch]}
-- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [torch, composite]}
-- {dtype: float32, n: 1025..2048, batch: 1, use: [torch, composite]}
+- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [composite, torch]}
+- {dtype: float32, n: 513..1024, batch: 1..16, use: [composite, torch]}
+- {dtype: float32, n: 1025..2048, batch: 1, use: [composite, torch]}
