@@ -162,5 +162,6 @@ def band_values(shape: Shape, count: int, gpu: Gpu) -> tuple[KernelSpec, int]:
     spare = (32 if is_slow else 512) * gpu.multiprocessors // (count * shape.n)
     lanes = min(power_of_two(spare + 1) // 2, _MOST_LANES) or 1
     constants, views = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, (_ARRAY, _ARRAY, _ARRAY, SCALAR)
-    spec = _spec("band_values", constants, views, _VALUE_THREADS, 2 * shape.n * shape.real_bytes, LANES=lanes)
+    shared_bytes = column_bytes(2 * shape.n, shape.real_bytes)  # the compiler reads the band in whole packets
+    spec = _spec("band_values", constants, views, _VALUE_THREADS, shared_bytes, LANES=lanes)
     return spec, ceil_div(shape.n * lanes, _VALUE_THREADS)

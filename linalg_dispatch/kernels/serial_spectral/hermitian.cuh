@@ -47,13 +47,12 @@ INLINE void tridiagonalize(Sheet<T, N> a, int n, Line<Real> d, Line<Real> e) {
   multiply_out(a, taus, 1, n - 1, n);
 }
 
-// The eigenvalue of [first coupling; coupling last] that is nearer to `last`, less `last`. `half_gap` is half of
-// first - last.
+// The eigenvalue of [first b; b last] that is nearer to `last`, less `last`. `half_gap` is half of first - last.
 template <class Real>
-INLINE Real wilkinsons_offset(Real half_gap, Real coupling) {
-  const Real squares = fma(half_gap, half_gap, coupling * coupling);
+INLINE Real wilkinsons_offset(Real half_gap, Real b_squared) {
+  const Real squares = fma(half_gap, half_gap, b_squared);
   if (squares < LEAST_SQUARES<Real>) return 0;
-  return -coupling * (coupling * quick_reciprocal(half_gap + copysign(squares * inverse_root(squares), half_gap)));
+  return -b_squared * quick_reciprocal(half_gap + copysign(squares * inverse_root(squares), half_gap));
 }
 
 // The first row of the block that ends with row `last`, and has two or more. The split above it is made exact.
@@ -85,7 +84,7 @@ INLINE bool iterate_tridiagonal(Line<Real> d, Line<Real> e, int n, Sheet<T, N> q
 
     Chase<T, N> vectors(q, first);
     e[last] = 0;
-    const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, e[last - 1]);
+    const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, abs2(e[last - 1]));
     Real diagonal = d[first], beside = e[first], length;
     Rotation<Real> turn = rotation_for(diagonal - shift, beside, length);
 #pragma unroll 1

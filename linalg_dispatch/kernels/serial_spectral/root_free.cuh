@@ -48,8 +48,7 @@ struct RootFreeIteration {
 
   // `c` and `s` are the squares of a rotation's cosine and sine, and `p` that of the entry that it turns into.
   INLINE void sweep(int first, int last) const {
-    const Real coupling = e[last - 1] * inverse_root(e[last - 1]);
-    const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, coupling);
+    const Real shift = d[last] + wilkinsons_offset((d[last - 1] - d[last]) / 2, e[last - 1]);
     Real gamma = d[first] - shift, p = gamma * gamma, c = 1, beside = e[first];
 
     // Gamma is that entry times a cosine, so it must vanish with it: the next step divides it by the entry.

@@ -108,24 +108,23 @@ struct BidiagonalIteration {
     const int last = block.last;
     const Real scale = normalizer(block.largest);
     const Real top = d[block.first] * scale, f = d[last - 1] * scale, g = e[last - 1] * scale, h = d[last] * scale;
-    const Real offset = wilkinsons_offset(fma(f - h, f + h, g * g) / 2, g * h);
-    Real diagonal = d[block.first], beside = e[block.first], length;
-    const Real shifted = fma(top - h, top + h, -offset) * inverse_of_power_of_two(scale);
-    Rotation<Real> right = rotation_for(shifted, top * beside, length);
+    const Real offset = wilkinsons_offset(fma(f - h, f + h, g * g) / 2, abs2(g * h));
+    Real diagonal = d[block.first], beside = e[block.first];
+    Real x = fma(top - h, top + h, -offset) * inverse_of_power_of_two(scale), bulge = top * beside;
     Chase<T, N, VECTORS> on_the_left(u, block.first), on_the_right(v, block.first);
 #pragma unroll 1
     for (int i = block.first; i < last; ++i) {
+      Real length;
+      const Rotation<Real> right = rotation_for(x, bulge, length);
+      if (i > block.first) e[i - 1] = length;
       const Real next = d[i + 1], further = e[i + 1];
       const Real corner = fma(right.c, diagonal, right.s * beside), above = fma(right.c, beside, -right.s * diagonal);
-      Real on_the_diagonal;
-      const Rotation<Real> left = rotation_for(corner, right.s * next, on_the_diagonal);
-      const Real x = fma(left.c, above, left.s * (right.c * next));
-      diagonal = fma(left.c, right.c * next, -left.s * above), beside = left.c * further;
-      const Rotation<Real> coming = rotation_for(x, left.s * further, length);  // as in `iterate_tridiagonal`
+      const Rotation<Real> left = rotation_for(corner, right.s * next, d[i]);
+      x = fma(left.c, above, left.s * (right.c * next)), diagonal = fma(left.c, right.c * next, -left.s * above);
+      bulge = left.s * further, beside = left.c * further;
       on_the_right.rotate(i, right), on_the_left.rotate(i, left);
-      d[i] = on_the_diagonal, e[i] = length, right = coming;
     }
-    d[last] = diagonal;
+    d[last] = diagonal, e[last - 1] = x;
     on_the_left.end_at(last), on_the_right.end_at(last);
   }
 
