@@ -19,6 +19,7 @@ from ..tables.writing import format_table, replace_file
 from .fitting import fit
 from .grid import Line
 from .processes import process_pool
+from .pruning import without_idle_variants
 
 UNFINISHED = "unfinished.json"
 _HEADER = "# Fitted by `linalg-dispatch sweep`, which rewrites this file. The first rule that holds wins.\n"
@@ -86,10 +87,11 @@ def refit(folder: Path, ops: Iterable[str] = OPS) -> dict[Path, int]:
 
 
 def _fit_all(found: list[Measurement], gpu: str) -> tuple[Rule, ...]:
-    return fit(found + _never_tried(found, gpu))
+    op, target = OPS[found[0].problem.op], Target(None, devices.gpu_named(gpu))
+    return tuple(without_idle_variants(rule, op, target) for rule in fit(found + _never_tried(found, target)))
 
 
-def _never_tried(found: list[Measurement], gpu: str) -> list[Measurement]:
+def _never_tried(found: list[Measurement], target: Target) -> list[Measurement]:
     """To the fit, a candidate absent from a line is vetoed there, and so harmless to rank. Bar those that are not.
 
     They arise when sweeps are merged across the arrival of a backend. torch has always been there, but its vetoes
@@ -99,7 +101,7 @@ def _never_tried(found: list[Measurement], gpu: str) -> list[Measurement]:
     on_grid = [m for m in found if not m.traced]
     for m in on_grid:
         tried[m.problem.at_batch(0)].add(m.candidate)
-    everyone, target = set().union(*tried.values()) - {TORCH}, Target(None, devices.gpu_named(gpu))
+    everyone = set().union(*tried.values()) - {TORCH}
     return [
         Measurement(problem, candidate, FAILED)
         for problem in {m.problem for m in on_grid}

@@ -7,13 +7,17 @@ import statistics
 
 import pytest
 
-from linalg_dispatch.core.problem import Candidate, Problem
+from linalg_dispatch.backends.base import Target
+from linalg_dispatch.core.op import OPS
+from linalg_dispatch.core.problem import TORCH, Candidate, Problem
+from linalg_dispatch.cuda.devices import gpu_named
 from linalg_dispatch.tables import measurements
 from linalg_dispatch.tables.measurements import FAILED, PREDICTED, TIMED, Measurement
 from linalg_dispatch.tables.reading import read_table
-from linalg_dispatch.tables.schema import Range
+from linalg_dispatch.tables.schema import Range, Rule
 from linalg_dispatch.tuning import draws, fitting, grid, store
 from linalg_dispatch.tuning.fitting import fit
+from linalg_dispatch.tuning.pruning import without_idle_variants
 from linalg_dispatch.tuning.surface import build_surface
 from tests.tuning import model
 
@@ -290,3 +294,17 @@ def test_det_takes_the_measurements_of_slogdet_and_says_so(tmp_path):
     assert [rule.use for rule in det.rules] == [rule.use for rule in slogdet.rules]
     assert det.provenance == {"gpu": "Made up", "note": "Fitted to the measurements of slogdet."}
     assert (tmp_path / "det.yaml.old").read_text() == "by hand"
+
+
+@pytest.mark.parametrize(
+    ("n", "rows", "kept"),
+    [
+        (Range(1, 12), Range(1, 96), ["packed", "serial", "spread"]),
+        (Range(9, 12), Range(161, 2048), ["spread"]),
+        (Range(5, 256), Range(200, 300), ["blocked", "spread"]),  # no corner of it is square
+    ],
+)
+def test_a_rule_names_no_variant_that_cannot_run_in_it(n, rows, kept):
+    variants = [Candidate("custom", variant) for variant in ("packed", "serial", "blocked", "spread")]
+    rule = without_idle_variants(Rule((*variants, TORCH), n=n, rows=rows), OPS["svd"], Target(None, gpu_named("H100")))
+    assert rule.use == (*[Candidate("custom", variant) for variant in kept], TORCH)

@@ -24,4 +24,4 @@ rules:
 - {dtype: float32, n: 2049..4096, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 2049..4096, batch: 1..8, use: [custom:blocked, cusolver_looped, torch]}
 - {dtype: float32, n: 4097..8192, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 4097..8192, batch: 1..2, use: [cusolver_looped, custom:blocked, cusolver_batched, torch]}
+- {dtype: float32, n: 4097..8192, batch: 1..2, use: [cusolver_looped, cusolver_batched, torch]}

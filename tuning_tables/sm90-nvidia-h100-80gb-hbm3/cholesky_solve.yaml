@@ -24,7 +24,7 @@ rules:
 - {shared: false, n: 1..256, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:streamed, torch]}
 - {shared: false, n: 257..352, nrhs: 9..128, batch: 1..16, use: [custom:streamed, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..512, nrhs: 1..2048, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 257..1024, nrhs: 257..1024, batch: 2.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular]}
+- {shared: false, n: 257..1024, nrhs: 257..1024, batch: 2.., use: [custom:blocked, cublas_batched, triangular]}
 - {dtype: float32, shared: false, n: 257..1024, nrhs: 1..1024, batch: 1..32, use: [custom:streamed, torch]}
 - {shared: false, n: 257..1024, nrhs: 1..1024, batch: 5.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
 - {shared: false, n: 257..1024, nrhs: 1..1024, use: [custom:streamed, custom:blocked, torch, triangular]}
@@ -48,6 +48,6 @@ rules:
 - {dtype: [complex64, complex128], shared: false, n: 1025..4096, nrhs: 1..8, batch: 1..8, use: [cusolver_looped, triangular, torch]}
 - {dtype: float32, shared: false, n: 2049..4096, nrhs: 9..4096, batch: 1..4, use: [custom:blocked, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 1025..4096, nrhs: 1..256, batch: 1..4, use: [custom:blocked, cusolver_looped, triangular, torch]}
-- {dtype: float32, shared: false, n: 1409..8192, nrhs: 1..4, batch: 1..4, use: [custom:blocked, cusolver_looped, triangular, torch]}
+- {dtype: float32, shared: false, n: 1409..8192, nrhs: 1..4, batch: 1..4, use: [cusolver_looped, triangular, torch]}
 - {dtype: float32, shared: false, n: 5633..8192, nrhs: 1..16384, batch: 1, use: [custom:blocked, torch, triangular]}
 - {dtype: float32, shared: false, n: 1025..8192, nrhs: 1..64, batch: 1..8, use: [custom:blocked, torch, custom:streamed, triangular]}

@@ -28,7 +28,7 @@ rules:
 - {n: 1..128, rows: 1..128, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: [float32, float64], n: 65..256, rows: 1..16384, batch: 1, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}
 - {dtype: float64, n: 1..256, rows: 1409..2048, batch: 129.., use: [torch]}
-- {dtype: [float32, float64], n: 65..256, rows: 2049..16384, batch: 1..4, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64], n: 65..256, rows: 2049..16384, batch: 1..4, use: [cusolver_looped, torch]}
 - {dtype: float64, n: 17..256, rows: 1..2048, batch: 1..128, use: [custom:packed, custom:spread, custom:blocked, cusolver_looped, torch]}
 - {dtype: float32, n: 17..256, rows: 1..2048, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: [float32, float64, complex64], n: 1..256, rows: 1..256, use: [custom:packed, custom:spread, custom:blocked, torch]}

@@ -13,7 +13,7 @@ provenance:
 rules:
 - {dtype: float32, n: 1..4, rows: 16385..1048576, batch: 1..32, use: [torch, cusolver_looped]}
 - {dtype: float64, n: 1..12, rows: 1..131072, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, n: 1..16, rows: 1..8, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: float32, n: 1..16, rows: 1..8, use: [custom:packed, custom:spread, torch]}
 - {dtype: [float32, float64], n: 1..16, rows: 16385..1048576, batch: 1..8, use: [torch, cusolver_looped]}
 - {dtype: [float32, float64], n: 1..16, rows: 1..131072, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float64, complex64], n: 1..32, rows: 1..48, batch: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
@@ -21,7 +21,7 @@ rules:
 - {dtype: [float32, float64], n: 17..64, rows: 1..131072, batch: 1..16, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}
 - {dtype: [float32, float64], n: 17..64, rows: 1..16384, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {n: 1..160, rows: 1..704, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
-- {dtype: [float32, float64], n: 65..256, rows: 705..16384, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
+- {dtype: [float32, float64], n: 65..256, rows: 705..16384, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 65..256, rows: 1..2048, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: [float32, float64], n: 65..256, rows: 1..16384, batch: 1..32, use: [custom:packed, custom:spread, custom:blocked, torch, cusolver_looped]}
 - {dtype: float32, n: 257..512, rows: 1025..16384, batch: 1, use: [torch, custom:blocked]}

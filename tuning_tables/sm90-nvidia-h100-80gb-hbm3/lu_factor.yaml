@@ -28,7 +28,7 @@ rules:
 - {dtype: [float32, float64], n: 17..64, rows: 4097..131072, batch: 1..2, use: [cusolver_looped, custom:blocked]}
 - {n: 5..64, rows: 1..160, batch: 1..512, use: [custom:spread, custom:packed, torch, custom:blocked]}
 - {dtype: [float32, float64], n: 5..64, rows: 16385..131072, batch: 1..16, use: [cusolver_looped, custom:blocked]}
-- {dtype: [float32, float64], n: 5..64, rows: 5633..131072, batch: 1, use: [custom:spread, custom:packed, cusolver_looped, cupy, custom:blocked]}
+- {dtype: [float32, float64], n: 5..64, rows: 5633..131072, batch: 1, use: [cusolver_looped, cupy, custom:blocked]}
 - {dtype: [float32, float64], n: 5..64, rows: 1..16384, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: complex128, n: 5..128, rows: 353..16384, batch: 1, use: [custom:packed, custom:spread, cusolver_looped, torch]}
 - {n: 5..128, rows: 1..2048, use: [custom:packed, custom:spread, custom:blocked, torch]}

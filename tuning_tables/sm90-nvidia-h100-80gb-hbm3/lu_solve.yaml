@@ -16,12 +16,12 @@ rules:
 - {shared: false, n: 65..256, nrhs: 1..128, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..16384, batch: 1..2, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
 - {dtype: complex128, shared: false, n: 129..256, nrhs: 1..1024, batch: 17.., use: [custom:blocked, custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 97..256, nrhs: 2..4, use: [custom:blocked, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 97..256, nrhs: 1..8, use: [custom:streamed, custom:blocked, custom:spread, torch]}
+- {dtype: complex128, shared: false, n: 97..256, nrhs: 2..4, use: [custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 97..256, nrhs: 1..8, use: [custom:streamed, custom:spread, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..131072, batch: 1..4, use: [custom:packed, custom:spread, custom:blocked, custom:streamed, triangular, torch]}
 - {shared: false, n: 49..256, nrhs: 1..2, batch: 33.., use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..704, nrhs: 1025..2048, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 353..704, nrhs: 1..1024, batch: 3.., use: [custom:spread, custom:packed, custom:blocked, custom:streamed, triangular, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 353..704, nrhs: 1..1024, batch: 3.., use: [custom:blocked, custom:streamed, triangular, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 33..704, nrhs: 9..1024, batch: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {shared: false, n: 705..1024, nrhs: 65..2048, batch: 2.., use: [custom:blocked, torch]}
 - {shared: false, n: 257..1024, nrhs: 1..512, batch: 65.., use: [custom:blocked, custom:streamed, torch]}
@@ -39,7 +39,7 @@ rules:
 - {dtype: [float64, complex64, complex128], shared: false, n: 705..2048, nrhs: 3..4096, batch: 1..4, use: [custom:blocked, cusolver_looped, torch, triangular]}
 - {shared: false, n: 1409..2048, nrhs: 1..4096, batch: 1, use: [custom:blocked, torch, triangular]}
 - {dtype: [float32, float64, complex64], shared: false, n: 1025..2048, nrhs: 1..64, use: [custom:blocked, custom:streamed, torch, triangular]}
-- {shared: false, n: 1025..4096, nrhs: 1..4, batch: 1, use: [custom:blocked, torch, triangular]}
+- {shared: false, n: 1025..4096, nrhs: 1..4, batch: 1, use: [torch, triangular]}
 - {dtype: float32, shared: false, n: 2049..4096, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, cublas_batched, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 1..64, batch: 9..16, use: [custom:blocked, custom:streamed, cublas_batched, torch]}
 - {dtype: float32, shared: false, n: 1025..4096, nrhs: 9..4096, batch: 1..4, use: [custom:blocked, cusolver_looped, torch]}

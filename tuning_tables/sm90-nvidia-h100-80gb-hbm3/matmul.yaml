@@ -37,17 +37,17 @@ rules:
 - {shared: false, n: 1..64, rows: 1..16384, nrhs: 1..4, use: [custom:packed, custom:streamed, torch]}
 - {shared: false, n: 1..64, rows: 1..64, nrhs: 1..1024, use: [custom:packed, custom:streamed, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 65..352, rows: 13..64, nrhs: 1..16, batch: 257.., use: [torch, custom:streamed]}
-- {shared: false, n: 65..352, rows: 1..64, nrhs: 1, batch: 1025.., use: [custom:packed, torch, custom:streamed]}
-- {shared: false, n: 65..352, rows: 13..24, nrhs: 1..16, batch: 1..8192, use: [custom:packed, custom:streamed, torch]}
+- {shared: false, n: 65..352, rows: 1..64, nrhs: 1, batch: 1025.., use: [torch, custom:streamed]}
+- {shared: false, n: 65..352, rows: 13..24, nrhs: 1..16, batch: 1..8192, use: [custom:streamed, torch]}
 - {dtype: float64, shared: false, n: 705..2048, rows: 1..64, nrhs: 1..4, batch: 1..512, use: [torch, custom:streamed]}
 - {dtype: complex128, shared: false, n: 513..2048, rows: 1..64, nrhs: 1..4, batch: 1..512, use: [torch, custom:streamed]}
 - {shared: false, n: 257..2048, rows: 1..4, nrhs: 2..4, batch: 2.., use: [custom:streamed, torch]}
 - {shared: false, n: 353..2048, rows: 1..64, nrhs: 1, batch: 257.., use: [torch, custom:streamed]}
 - {shared: false, n: 513..2048, rows: 1..64, nrhs: 1..4, batch: 1..256, use: [torch, custom:streamed]}
-- {shared: false, n: 65..2048, rows: 1..12, nrhs: 1..4, use: [custom:packed, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 65..5632, rows: 13..16, nrhs: 5..16, batch: 129.., use: [custom:packed, custom:streamed, torch]}
+- {shared: false, n: 65..2048, rows: 1..12, nrhs: 1..4, use: [custom:streamed, torch]}
+- {dtype: float32, shared: false, n: 65..5632, rows: 13..16, nrhs: 5..16, batch: 129.., use: [custom:streamed, torch]}
 - {dtype: float32, shared: false, n: 2049..16384, rows: 1..4, nrhs: 2..4, batch: 2.., use: [custom:streamed, torch]}
 - {dtype: complex64, shared: false, n: 2049..16384, rows: 1..4, nrhs: 2..4, batch: 2.., use: [custom:streamed, torch]}
 - {shared: false, n: 257..16384, rows: 1..64, nrhs: 1..4, use: [torch, custom:streamed]}
 - {shared: false, n: 65..16384, rows: 49..64, nrhs: 17..64, use: [torch, custom:streamed]}
-- {shared: false, n: 65..16384, rows: 13..64, nrhs: 1..16, use: [custom:packed, torch, custom:streamed]}
+- {shared: false, n: 65..16384, rows: 13..64, nrhs: 1..16, use: [torch, custom:streamed]}

@@ -25,7 +25,7 @@ rules:
 - {n: 129..208, rows: 65..128, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {n: 209..256, rows: 97..128, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float64, complex64, complex128], n: 129..256, rows: 97..352, nrhs: 1..16, use: [custom:blocked, torch]}
-- {dtype: float32, n: 65..256, rows: 2049..16384, nrhs: 1..16, batch: 2..32, use: [custom:blocked, torch]}
+- {dtype: float32, n: 65..256, rows: 2049..16384, nrhs: 1..16, batch: 2..32, use: [torch]}
 - {dtype: [float32, float64], n: 209..256, rows: 209..16384, nrhs: 1..16, batch: 1..32, use: [custom:blocked, torch, cusolver_looped]}
 - {dtype: [float64, complex64, complex128], n: 161..256, rows: 97..512, nrhs: 1..16, use: [custom:blocked, torch]}
 - {dtype: [float32, float64], n: 65..256, rows: 513..16384, nrhs: 1, batch: 1..32, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}

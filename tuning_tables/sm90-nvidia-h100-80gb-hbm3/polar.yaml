@@ -38,4 +38,4 @@ rules:
 - {dtype: [float32, float64], n: 97..512, rows: 129..512, batch: 1..16, use: [composite, custom:spread, torch]}
 - {n: 97..512, rows: 129..512, batch: 1..4, use: [composite, custom:spread, torch]}
 - {dtype: [float32, float64], n: 33..1024, rows: 33..1024, batch: 1, use: [custom:packed, composite, custom:spread, torch]}
-- {dtype: float32, n: 257..1024, rows: 129..1024, batch: 1..4, use: [composite, custom:spread, torch]}
+- {dtype: float32, n: 257..1024, rows: 129..1024, batch: 1..4, use: [composite, torch]}

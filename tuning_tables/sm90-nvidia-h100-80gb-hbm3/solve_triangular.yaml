@@ -12,7 +12,7 @@ provenance:
   date: "2026-12-31"
 rules:
 - {dtype: [float32, float64], shared: false, n: 1..32, nrhs: 1..131072, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 65..128, nrhs: 1..16, batch: 257.., use: [custom:blocked, custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 65..128, nrhs: 1..16, batch: 257.., use: [custom:streamed, custom:packed, custom:spread, torch]}
 - {dtype: [complex64, complex128], shared: false, n: 33..128, nrhs: 1, use: [custom:streamed, custom:packed, custom:spread, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..128, nrhs: 1025..131072, batch: 2..8, use: [custom:spread, custom:packed, custom:streamed, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 65..128, nrhs: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
@@ -27,7 +27,7 @@ rules:
 - {dtype: float32, shared: false, n: 33..704, nrhs: 1..64, batch: 1..128, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {shared: false, n: 1..1024, nrhs: 33..1024, batch: 17.., use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {shared: false, n: 705..1024, nrhs: 1..4, batch: 1, use: [torch, custom:streamed, triangular]}
-- {shared: false, n: 1..1024, nrhs: 1..8, batch: 3.., use: [custom:blocked, custom:streamed, custom:packed, custom:spread, torch]}
+- {shared: false, n: 1..1024, nrhs: 1..8, batch: 3.., use: [custom:streamed, custom:packed, custom:spread, torch]}
 - {dtype: float32, shared: false, n: 257..1024, nrhs: 1025..131072, batch: 1, use: [custom:blocked, torch]}
 - {shared: false, n: 1..1024, nrhs: 513..1024, batch: 3.., use: [custom:spread, custom:packed, custom:blocked, custom:streamed, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 705..1024, nrhs: 65..2048, batch: 2.., use: [custom:blocked, cublas_batched, torch]}

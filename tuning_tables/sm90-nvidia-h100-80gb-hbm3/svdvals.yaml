@@ -13,39 +13,39 @@ provenance:
 rules:
 - {n: 1..8, rows: 1..96, batch: 1..8, use: [custom:serial, custom:packed, custom:spread, composite]}
 - {dtype: float32, n: 1..8, rows: 1..128, batch: 1..4096, use: [custom:packed, custom:serial, custom:spread, composite]}
-- {n: 1..8, rows: 65..2048, use: [custom:packed, custom:serial, composite, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], n: 9..12, rows: 49..96, use: [custom:serial, custom:spread, composite]}
-- {dtype: complex128, n: 13..16, rows: 1..16, use: [custom:packed, custom:spread, custom:serial, composite]}
-- {n: 9..16, rows: 97..2048, batch: 8193.., use: [custom:serial, composite, custom:spread, torch]}
+- {n: 1..8, rows: 65..2048, use: [composite, custom:spread, torch]}
+- {dtype: [float32, float64, complex64], n: 9..12, rows: 49..96, use: [custom:spread, composite]}
+- {dtype: complex128, n: 13..16, rows: 1..16, use: [custom:spread, custom:serial, composite]}
+- {n: 9..16, rows: 97..2048, batch: 8193.., use: [composite, custom:spread, torch]}
 - {n: 1..16, rows: 1..2048, batch: 8193.., use: [custom:packed, custom:serial, custom:spread, composite]}
-- {dtype: complex128, n: 17..32, rows: 97..208, batch: 8193.., use: [custom:serial, composite, custom:spread]}
-- {dtype: [float32, float64], n: 17..32, rows: 97..2048, batch: 8193.., use: [custom:serial, composite, custom:spread, torch]}
-- {dtype: complex128, n: 17..32, rows: 33..208, batch: 8193.., use: [custom:serial, custom:spread, composite]}
+- {dtype: complex128, n: 17..32, rows: 97..208, batch: 8193.., use: [composite, custom:spread]}
+- {dtype: [float32, float64], n: 17..32, rows: 97..2048, batch: 8193.., use: [composite, custom:spread, torch]}
+- {dtype: complex128, n: 17..32, rows: 33..208, batch: 8193.., use: [custom:spread, composite]}
 - {n: 9..32, rows: 257..2048, use: [composite, custom:spread, torch]}
-- {dtype: float32, n: 1..48, rows: 49..128, batch: 2049.., use: [custom:packed, custom:serial, custom:spread, composite, custom:blocked]}
-- {dtype: [float32, float64], n: 17..64, rows: 65..128, batch: 8193.., use: [custom:serial, custom:blocked, custom:spread, composite]}
+- {dtype: float32, n: 1..48, rows: 49..128, batch: 2049.., use: [custom:spread, composite]}
+- {dtype: [float32, float64], n: 17..64, rows: 65..128, batch: 8193.., use: [custom:spread, composite]}
 - {dtype: float32, n: 33..64, rows: 257..2048, use: [composite, custom:spread, torch]}
-- {dtype: complex128, n: 9..64, rows: 65..256, use: [custom:blocked, composite, custom:serial, custom:spread]}
-- {dtype: [float64, complex64, complex128], n: 9..96, rows: 97..256, use: [custom:blocked, composite, custom:spread, custom:serial]}
+- {dtype: complex128, n: 9..64, rows: 65..256, use: [composite, custom:spread]}
+- {dtype: [float64, complex64, complex128], n: 9..96, rows: 97..256, use: [composite, custom:spread]}
 - {dtype: float32, n: 1..96, rows: 1..8, use: [custom:packed, custom:serial, custom:spread, composite]}
-- {dtype: [float64, complex64, complex128], n: 25..128, rows: 1..64, use: [custom:packed, custom:spread, custom:blocked, composite, custom:serial]}
-- {n: 97..128, rows: 5..64, batch: 513.., use: [custom:serial, custom:blocked, composite, custom:spread]}
-- {n: 65..128, rows: 1..24, batch: 2049.., use: [custom:packed, custom:serial, composite, custom:spread]}
+- {dtype: [float64, complex64, complex128], n: 25..128, rows: 1..64, use: [custom:spread, custom:blocked, composite, custom:serial]}
+- {n: 97..128, rows: 5..64, batch: 513.., use: [composite, custom:spread]}
+- {n: 65..128, rows: 1..24, batch: 2049.., use: [composite, custom:spread]}
 - {dtype: [float64, complex64, complex128], n: 1..128, rows: 1..32, batch: 1..16384, use: [custom:packed, custom:spread, custom:serial, composite]}
 - {dtype: [float32, float64], n: 1..128, rows: 1..128, batch: 4097.., use: [custom:packed, custom:serial, custom:spread, custom:blocked, composite]}
 - {n: 1..128, rows: 1..128, use: [custom:packed, custom:spread, custom:blocked, custom:serial, composite]}
 - {n: 129..160, rows: 129..160, use: [custom:spread, custom:blocked, composite]}
 - {n: 161..208, rows: 161..208, use: [custom:spread, custom:blocked, composite]}
 - {dtype: float32, n: 209..256, rows: 209..2048, use: [custom:spread, custom:blocked, composite, torch]}
-- {dtype: [float64, complex64, complex128], n: 209..256, rows: 33..256, use: [custom:spread, custom:blocked, custom:serial, composite]}
+- {dtype: [float64, complex64, complex128], n: 209..256, rows: 33..256, use: [custom:spread, custom:blocked, composite]}
 - {dtype: float32, n: 65..256, rows: 65..2048, use: [custom:blocked, composite, custom:spread, torch]}
-- {dtype: float32, n: 9..256, rows: 65..2048, batch: 1..4096, use: [composite, custom:serial, custom:spread]}
+- {dtype: float32, n: 9..256, rows: 65..2048, batch: 1..4096, use: [composite, custom:spread]}
 - {dtype: [float64, complex64, complex128], n: 97..256, rows: 129..256, use: [custom:blocked, composite, custom:spread]}
-- {dtype: float32, n: 257..512, rows: 33..512, use: [custom:spread, custom:serial, custom:blocked, composite, torch]}
-- {dtype: float32, n: 129..512, rows: 9..512, batch: 1..4096, use: [custom:blocked, composite, custom:serial, custom:spread, torch]}
+- {dtype: float32, n: 257..512, rows: 33..512, use: [custom:spread, custom:blocked, composite, torch]}
+- {dtype: float32, n: 129..512, rows: 9..512, batch: 1..4096, use: [custom:blocked, composite, custom:spread, torch]}
 - {dtype: [float32, float64], n: 257..512, rows: 257..512, batch: 1..16, use: [custom:blocked, composite]}
 - {n: 257..512, rows: 257..512, batch: 1..4, use: [custom:blocked, composite]}
-- {dtype: float32, n: 9..512, rows: 1..512, use: [custom:packed, custom:serial, custom:blocked, composite, custom:spread, torch]}
+- {dtype: float32, n: 9..512, rows: 1..512, use: [custom:serial, custom:blocked, composite, custom:spread, torch]}
 - {dtype: float32, n: 257..1024, rows: 353..1024, batch: 1..16, use: [composite, custom:blocked, torch]}
 - {dtype: [float32, float64], n: 257..1024, rows: 353..1024, batch: 1..4, use: [custom:blocked, composite]}
 - {dtype: float32, n: 257..2048, rows: 257..2048, batch: 1, use: [composite, custom:blocked, torch]}

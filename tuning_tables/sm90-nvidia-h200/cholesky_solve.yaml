@@ -22,11 +22,11 @@ rules:
 - {dtype: [float32, float64, complex64], shared: false, n: 129..256, nrhs: 1..8, batch: 1..512, use: [custom:streamed, custom:packed, custom:spread, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..131072, batch: 1..4, use: [custom:spread, custom:packed, custom:blocked, custom:streamed, cusolver_looped, torch]}
 - {dtype: [float32, float64], shared: false, n: 129..352, nrhs: 9..256, batch: 1..64, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 353..704, nrhs: 1..1024, batch: 3.., use: [custom:spread, custom:packed, custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 353..704, nrhs: 1..1024, batch: 3.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
 - {dtype: [float32, float64, complex64], shared: false, n: 129..704, nrhs: 129..1024, batch: 5..16, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, cublas_batched]}
 - {shared: false, n: 129..1024, nrhs: 129..1024, batch: 9.., use: [custom:spread, custom:packed, custom:blocked, cublas_batched, triangular]}
 - {dtype: float32, shared: false, n: 257..1024, nrhs: 4097..131072, batch: 1, use: [custom:blocked, cublas_batched, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 257..1024, nrhs: 1..8, batch: 3.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 257..1024, nrhs: 1..8, batch: 3.., use: [custom:streamed, cublas_batched, triangular]}
 - {dtype: [complex64, complex128], shared: false, n: 705..1024, nrhs: 65..2048, use: [torch, custom:blocked]}
 - {shared: false, n: 129..1024, nrhs: 1..1024, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch, triangular]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 129..1024, nrhs: 1..1024, batch: 33.., use: [custom:blocked, custom:streamed, custom:spread, custom:packed]}

@@ -29,9 +29,9 @@ rules:
 - {shared: false, n: 129..208, rows: 65..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 209..256, rows: 161..16384, nrhs: 1..16, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
 - {shared: false, n: 209..256, rows: 97..128, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:tree, custom:blocked, cublas_batched, torch]}
-- {shared: false, n: 33..256, rows: 2049..16384, nrhs: 1, batch: 1..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
+- {shared: false, n: 33..256, rows: 2049..16384, nrhs: 1, batch: 1..4, use: [custom:tree, cusolver_looped, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 209..256, rows: 97..2048, nrhs: 1..16, batch: 129.., use: [custom:tree, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 65..256, rows: 2049..16384, nrhs: 1..16, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 65..256, rows: 2049..16384, nrhs: 1..16, batch: 1..32, use: [custom:tree, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 33..256, rows: 2049..16384, nrhs: 1, batch: 1..32, use: [custom:tree, torch]}
 - {dtype: complex128, shared: false, n: 209..256, rows: 97..2048, nrhs: 1..16, batch: 1..128, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
 - {shared: false, n: 33..256, rows: 1..2048, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
@@ -40,8 +40,8 @@ rules:
 - {dtype: [float32, float64, complex64], shared: false, n: 209..512, rows: 161..704, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 1..512, rows: 1..512, nrhs: 1..16, use: [custom:packed, custom:spread, custom:tree, custom:blocked, cublas_batched, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 353..512, rows: 1..1024, nrhs: 1..16, use: [custom:tree, custom:blocked, cublas_batched, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 513..704, rows: 257..512, nrhs: 1..16, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 257..1024, rows: 353..2048, nrhs: 1..16, batch: 5..16, use: [custom:blocked, custom:tree, cusolver_looped, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 513..704, rows: 257..512, nrhs: 1..16, use: [custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 257..1024, rows: 353..2048, nrhs: 1..16, batch: 5..16, use: [custom:blocked, cusolver_looped, torch]}
 - {shared: false, n: 1025..1408, rows: 1025..2816, nrhs: 1..16, batch: 1..4, use: [cusolver_looped, torch]}
 - {shared: false, n: 257..1408, rows: 161..2048, nrhs: 1..16, batch: 1..4, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
 - {dtype: float32, shared: false, n: 1409..2048, rows: 705..4096, nrhs: 1..16, batch: 1..16, use: [custom:blocked, cusolver_looped, torch]}
@@ -49,5 +49,5 @@ rules:
 - {shared: false, n: 1409..2048, rows: 1..4096, nrhs: 1..16, batch: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
 - {dtype: float32, shared: false, n: 257..2048, rows: 209..2048, nrhs: 1..16, batch: 1..16, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
 - {dtype: float32, shared: false, n: 257..8192, rows: 209..16384, nrhs: 1..16, batch: 1, use: [custom:tree, custom:blocked, cusolver_looped, torch]}
-- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 33..256, nrhs: 1, batch: 1..32, use: [custom:tree, custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 1..32, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, custom:blocked, torch]}
+- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 33..256, nrhs: 1, batch: 1..32, use: [custom:tree, torch]}
+- {dtype: [float32, float64], shared: false, n: 2049..16384, rows: 1..32, nrhs: 1, use: [custom:packed, custom:spread, custom:tree, torch]}

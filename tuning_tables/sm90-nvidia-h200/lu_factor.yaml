@@ -26,7 +26,7 @@ rules:
 - {dtype: [complex64, complex128], n: 5..32, rows: 4097..131072, batch: 1..32, use: [cusolver_looped, custom:blocked]}
 - {dtype: [float32, float64, complex64], n: 17..32, rows: 1..4096, batch: 1..2048, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float32, float64], n: 9..64, rows: 1..16384, batch: 9.., use: [custom:packed, custom:spread, custom:blocked]}
-- {dtype: [float32, float64], n: 9..64, rows: 8193..131072, batch: 1..16, use: [custom:packed, custom:spread, cusolver_looped, custom:blocked]}
+- {dtype: [float32, float64], n: 9..64, rows: 8193..131072, batch: 1..16, use: [cusolver_looped, custom:blocked]}
 - {dtype: float32, n: 1..64, rows: 49..16384, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [complex64, complex128], n: 97..128, rows: 1..160, batch: 513.., use: [custom:blocked, custom:packed, custom:spread]}
 - {dtype: [complex64, complex128], n: 1..128, rows: 1..256, batch: 1, use: [custom:spread, custom:packed, torch]}

@@ -22,14 +22,14 @@ rules:
 - {shared: false, n: 33..352, nrhs: 65..1024, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..704, nrhs: 1025..2048, batch: 1..4, use: [custom:streamed, custom:blocked, torch]}
 - {dtype: float32, shared: false, n: 257..1024, nrhs: 1..4096, batch: 1, use: [custom:streamed, custom:blocked, torch]}
-- {shared: false, n: 257..1024, nrhs: 1..8, batch: 5.., use: [custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 257..1024, nrhs: 1..8, batch: 5.., use: [custom:streamed, torch]}
 - {dtype: float32, shared: false, n: 257..1024, nrhs: 129..131072, batch: 1, use: [custom:blocked, triangular, torch]}
 - {shared: false, n: 1..1024, nrhs: 9..1024, batch: 33.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
 - {dtype: float32, shared: false, n: 65..1024, nrhs: 1..256, use: [custom:streamed, custom:packed, custom:spread, torch]}
 - {shared: false, n: 705..1024, nrhs: 1025..2048, use: [custom:blocked, torch]}
 - {dtype: complex128, shared: false, n: 97..1024, nrhs: 2..1024, batch: 33.., use: [custom:blocked, custom:spread, custom:packed, custom:streamed, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 1..1024, nrhs: 129..1024, batch: 3.., use: [custom:spread, custom:packed, custom:blocked, custom:streamed, torch]}
-- {shared: false, n: 353..1024, nrhs: 1..1024, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 353..1024, nrhs: 1..1024, batch: 9.., use: [custom:blocked, custom:streamed, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 49..1024, nrhs: 1..1024, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {shared: false, n: 1..1024, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:streamed, custom:blocked, torch]}
 - {dtype: [float32, float64], shared: false, n: 1025..1408, nrhs: 1..4096, batch: 1..4, use: [custom:blocked, custom:streamed, cusolver_looped, torch]}

@@ -24,15 +24,15 @@ rules:
 - {dtype: [float32, float64], shared: false, n: 1..704, nrhs: 1..2048, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {dtype: complex128, shared: false, n: 129..1024, nrhs: 1..1024, batch: 33.., use: [custom:blocked, custom:streamed, torch]}
 - {shared: false, n: 705..1024, nrhs: 1..4, batch: 1, use: [torch, custom:streamed]}
-- {shared: false, n: 257..1024, nrhs: 1..8, batch: 5.., use: [custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 257..1024, nrhs: 1..8, batch: 5.., use: [custom:streamed, torch]}
 - {dtype: float32, shared: false, n: 257..1024, nrhs: 4097..131072, batch: 1, use: [custom:blocked, cublas_batched, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 257..1024, nrhs: 33..128, batch: 1..32, use: [custom:streamed, custom:blocked, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 705..1024, nrhs: 1025..2048, use: [custom:blocked, torch]}
 - {shared: false, n: 129..1024, nrhs: 65..1024, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 353..1024, nrhs: 1..1024, batch: 5.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 353..1024, nrhs: 1..1024, batch: 5.., use: [custom:blocked, custom:streamed, torch]}
 - {shared: false, n: 129..1024, nrhs: 1..1024, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {dtype: float32, shared: false, n: 257..1408, nrhs: 1..4096, batch: 1, use: [custom:streamed, triangular, custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 129..2048, nrhs: 1..8, batch: 2.., use: [custom:blocked, custom:streamed, custom:packed, custom:spread, torch, triangular]}
+- {dtype: [float32, float64], shared: false, n: 129..2048, nrhs: 1..8, batch: 2.., use: [custom:streamed, custom:packed, custom:spread, torch, triangular]}
 - {dtype: [float64, complex64], shared: false, n: 161..2048, nrhs: 9..64, batch: 17.., use: [custom:blocked, custom:packed, custom:spread, torch]}
 - {dtype: [float32, float64], shared: false, n: 1409..2048, nrhs: 65..4096, use: [custom:blocked, torch]}
 - {dtype: complex128, shared: false, n: 1025..2048, nrhs: 9..64, batch: 9..32, use: [custom:blocked, torch]}
@@ -42,7 +42,7 @@ rules:
 - {dtype: [float32, float64], shared: false, n: 705..2048, nrhs: 1..2048, batch: 2.., use: [custom:blocked, torch, triangular]}
 - {dtype: [float32, float64, complex64], shared: false, n: 129..2048, nrhs: 1..64, use: [custom:streamed, custom:blocked, custom:packed, torch, triangular]}
 - {dtype: [complex64, complex128], shared: false, n: 1025..4096, nrhs: 1..256, batch: 1, use: [torch, triangular]}
-- {shared: false, n: 2049..4096, nrhs: 2..8, batch: 3..8, use: [custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 2049..4096, nrhs: 2..8, batch: 3..8, use: [custom:streamed, torch]}
 - {dtype: float32, shared: false, n: 2049..4096, nrhs: 1..64, batch: 5..32, use: [custom:streamed, custom:blocked, torch]}
 - {dtype: float32, shared: false, n: 2049..4096, nrhs: 2..4096, batch: 1..8, use: [custom:blocked, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 1..64, batch: 3..16, use: [custom:blocked, custom:streamed, torch, triangular]}

@@ -1,8 +1,8 @@
 // For entry points that work in steps. The grid's first dimension is the batch, and its second shares out a matrix.
 //
 // A launch takes `call.STEPS` steps from `call.start` on. Between steps all who share the work must meet. One block
-// does that at a barrier, and so can take every step in one launch. Several meet at the end of a launch, which any GPU
-// can do however few of them it runs at once.
+// does that at a barrier, and so can take every step in one launch. Several meet at the end of a launch, which is
+// cheap enough for a few steps. For many, see relay.cuh.
 #pragma once
 #include "large_spectral/arrays_io.cuh"
 
