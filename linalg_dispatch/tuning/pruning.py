@@ -12,18 +12,24 @@ from ..backends import get_backend
 from ..backends.base import Target
 from ..core.op import Op
 from ..core.problem import Candidate, Problem
+from ..cuda import devices
+from ..tables.measurements import Measurement
 from ..tables.schema import Range, Rule, choices_of
 from .cells import SIZES
 
 _MOST_COLUMNS = 2**17  # stands for an open end
 
 
-def without_idle_variants(rule: Rule, op: Op, target: Target) -> Rule:
+def without_idle_variants(rule: Rule, op: Op, found: list[Measurement]) -> Rule:
+    """A GPU's name need not tell its shared memory, so a variant stays if it was timed or would run on an H100."""
+    timed = {m.candidate for m in found if rule.holds_at_some_batch(m.problem)}
+    target = Target(None, devices.gpu_named("H100"))
+
     def may_run(candidate: Candidate) -> bool:
         declines = get_backend(candidate.backend).declines
         return any(declines(problem, target, candidate.variant) is None for problem in _samples(rule, op))
 
-    return rule._replace(use=tuple(c for c in rule.use if not c.variant or may_run(c)) or rule.use)
+    return rule._replace(use=tuple(c for c in rule.use if not c.variant or c in timed or may_run(c)) or rule.use)
 
 
 def _samples(rule: Rule, op: Op) -> Iterator[Problem]:

@@ -87,11 +87,11 @@ def refit(folder: Path, ops: Iterable[str] = OPS) -> dict[Path, int]:
 
 
 def _fit_all(found: list[Measurement], gpu: str) -> tuple[Rule, ...]:
-    op, target = OPS[found[0].problem.op], Target(None, devices.gpu_named(gpu))
-    return tuple(without_idle_variants(rule, op, target) for rule in fit(found + _never_tried(found, target)))
+    op = OPS[found[0].problem.op]
+    return tuple(without_idle_variants(rule, op, found) for rule in fit(found + _never_tried(found, gpu)))
 
 
-def _never_tried(found: list[Measurement], target: Target) -> list[Measurement]:
+def _never_tried(found: list[Measurement], gpu: str) -> list[Measurement]:
     """To the fit, a candidate absent from a line is vetoed there, and so harmless to rank. Bar those that are not.
 
     They arise when sweeps are merged across the arrival of a backend. torch has always been there, but its vetoes
@@ -101,7 +101,7 @@ def _never_tried(found: list[Measurement], target: Target) -> list[Measurement]:
     on_grid = [m for m in found if not m.traced]
     for m in on_grid:
         tried[m.problem.at_batch(0)].add(m.candidate)
-    everyone = set().union(*tried.values()) - {TORCH}
+    everyone, target = set().union(*tried.values()) - {TORCH}, Target(None, devices.gpu_named(gpu))
     return [
         Measurement(problem, candidate, FAILED)
         for problem in {m.problem for m in on_grid}

@@ -7,10 +7,8 @@ import statistics
 
 import pytest
 
-from linalg_dispatch.backends.base import Target
 from linalg_dispatch.core.op import OPS
-from linalg_dispatch.core.problem import TORCH, Candidate, Problem
-from linalg_dispatch.cuda.devices import gpu_named
+from linalg_dispatch.core.problem import Candidate, Problem
 from linalg_dispatch.tables import measurements
 from linalg_dispatch.tables.measurements import FAILED, PREDICTED, TIMED, Measurement
 from linalg_dispatch.tables.reading import read_table
@@ -306,5 +304,5 @@ def test_det_takes_the_measurements_of_slogdet_and_says_so(tmp_path):
 )
 def test_a_rule_names_no_variant_that_cannot_run_in_it(n, rows, kept):
     variants = [Candidate("custom", variant) for variant in ("packed", "serial", "blocked", "spread")]
-    rule = without_idle_variants(Rule((*variants, TORCH), n=n, rows=rows), OPS["svd"], Target(None, gpu_named("H100")))
+    rule = without_idle_variants(Rule((*variants, TORCH), n=n, rows=rows), OPS["svd"], [])
     assert rule.use == (*[Candidate("custom", variant) for variant in kept], TORCH)
