@@ -1,6 +1,6 @@
-"""The SVD of a matrix that does not fit on chip, from other ops. A wide matrix is decomposed as its transpose.
+"""The SVD of a matrix that our kernels do not take, from other ops. A wide matrix is decomposed as its transpose.
 
-A tall matrix gives way to its R factor, which may fit. A square one becomes a Hermitian eigenproblem.
+A tall matrix gives way to its R factor, which they may. A square one becomes a Hermitian eigenproblem.
 
 In single precision, V comes from the Gram matrix A^H A in double precision, which has twice the digits and so can
 afford the squaring. The columns of A V are then orthogonal to single precision, so their QR factorisation has a

@@ -38,8 +38,8 @@ struct Pivots {
     if (last == 0) last = -LEAST;
   }
 
-  // The quick ones err by two ulps, as if the coupling were off by one. A bidiagonal's diagonal counts as couplings, and
-  // the values of a diagonal matrix are to be exact, so SINGULAR goes without them.
+  // The quick ones err by two ulps, as if the coupling were off by one. A bidiagonal's diagonal counts as couplings,
+  // and the values of a diagonal matrix are to be exact, so SINGULAR goes without them.
   INLINE static Real quotient(Real x, Real y) {
     if constexpr (SINGULAR) return x / y;
     else if constexpr (spectral::IS_SINGLE<Real>) return __fdividef(x, y);  // which takes a y over 2^126 for infinite

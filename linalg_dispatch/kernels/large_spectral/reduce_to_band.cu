@@ -1,5 +1,5 @@
-// `call.STEPS` steps of reduction.cuh from `call.start` on, on the tiles that load_tiles.cu has filled. The grid's first
-// dimension is the batch, and its second shares out a matrix. Only a matrix's first launch may do that.
+// `call.STEPS` steps of reduction.cuh from `call.start` on, on the tiles that load_tiles.cu has filled. The grid's
+// first dimension is the batch, and its second shares out a matrix. Only a matrix's first launch may do that.
 //
 // With `call.VECTORS`, reflector k goes to column k of LEFT, or of RIGHT if it acts from that side alone. The whole
 // column is written, with its zeros and its head, so that products can use it. TAUS has n for each side.

@@ -76,8 +76,8 @@ struct Reduction {
     }
   }
 
-  // Adds up this block's part of the shares that the step is handed, in the place of the first. A warp takes the rows of
-  // one sector of memory, so that a lane has few shares and waits for them once.
+  // Adds up this block's part of the shares that the step is handed, in the place of the first. A warp takes the rows
+  // of one sector of memory, so that a lane has few shares and waits for them once.
   INLINE void sum_ahead(Step step, int share, int shares) const {
     constexpr int ROWS = 32 / sizeof(T), GROUPS = 32 / ROWS;
     const int first = step.line() / TILE, lane = threadIdx.x % 32, warp = warp_index() * shares + share;

@@ -63,7 +63,8 @@ INLINE Outcome take(Matrix& matrix, Memory& memory, int team, bool negated) {
     matrix.a[k / N][i] = entry;
   }
   const Real infinity = __int_as_float(0x7f800000);
-  largest = over_lanes(is_zero(nan_unless_finite) ? largest : infinity, TEAM, [](Real x, Real y) { return fmax(x, y); });
+  if (!is_zero(nan_unless_finite)) largest = infinity;
+  largest = over_lanes(largest, TEAM, [](Real x, Real y) { return fmax(x, y); });
 
   // A matrix that is not finite stays so. No loop of the reduction depends on it, and it gets no iteration.
   const Scaling<Real> scaling(largest, largest < infinity);
