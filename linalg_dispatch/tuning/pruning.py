@@ -15,9 +15,7 @@ from ..core.problem import Candidate, Problem
 from ..cuda import devices
 from ..tables.measurements import Measurement
 from ..tables.schema import Range, Rule, choices_of
-from .cells import SIZES
-
-_MOST_COLUMNS = 2**17  # stands for an open end
+from .cells import COLUMNS, SIZES
 
 
 def without_idle_variants(rule: Rule, op: Op, found: list[Measurement]) -> Rule:
@@ -35,7 +33,7 @@ def without_idle_variants(rule: Rule, op: Op, found: list[Measurement]) -> Rule:
 def _samples(rule: Rule, op: Op) -> Iterator[Problem]:
     """A variant may need a least size as well as a greatest, or a square, so the corners alone would not do."""
     choices = {key: getattr(rule, key) or values for key, values in choices_of(op).items()}
-    columns = (rule.nrhs.low, min(rule.nrhs.high, _MOST_COLUMNS)) if op.has_rhs else (0,)
+    columns = (rule.nrhs.low, min(rule.nrhs.high, COLUMNS[-1].span.high)) if op.has_rhs else (0,)
     for n, nrhs, *chosen in itertools.product(_sizes(rule.n), columns, *choices.values()):
         for rows in _sizes(rule.rows) if op.rectangular else (n,):
             options = dict(zip(choices, chosen, strict=True))
