@@ -90,7 +90,6 @@ def _hermitian_function(op, grade, reference, *options, **fields):
         compiled_as=("", "tiny") if op == "matrix_sqrth" else ("spread",),  # the three share their kernels
         needs_the_host=needs_the_host,
         products_in_torch=1,
-        swept_on=("H100",),
         **fields,
     )
 
@@ -124,7 +123,6 @@ RECORDS = [
         compiled_as=("", "tiny"),
         largest_on_chip={"float32": 128, "float64": 112, "complex64": 112, "complex128": 64}.get,
         products_in_torch=2,
-        swept_on=("H100",),
         **BY_SINGULAR_VALUES,
     ),
 ]

@@ -166,7 +166,6 @@ RECORDS = [
         if_spoilt=Bad.STANDS,
         served_singly_by=("torch",),
         fills_an_operand=False,  # P is square
-        swept_on=("H100",),
     ),
     OpTests(
         "lu_solve",

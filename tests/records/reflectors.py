@@ -126,7 +126,6 @@ RECORDS = [
         telling_entry=(0, 1),
         if_spoilt=Bad.STANDS,
         waits=lambda route, batch, n: route == "torch" and batch > 1 and n <= 256,
-        swept_on=("H100",),
     ),
     OpTests(
         "householder_product",
@@ -145,7 +144,6 @@ RECORDS = [
         condition=lambda matrix: 1 + matrix.tril(-1).abs().square().sum(-2).amax(-1),  # its samples are not unitary
         scaled=None,
         beside_the_identity=_twos,
-        swept_on=("H100",),
     ),
     OpTests(
         "ormqr",
@@ -162,6 +160,5 @@ RECORDS = [
         waits=lambda route, batch, n: route in ("torch", "cusolver_looped") and batch * n > 300,
         scaled=lambda a, scale: a,
         beside_the_identity=_twos,
-        swept_on=("H100",),
     ),
 ]

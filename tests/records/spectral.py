@@ -240,7 +240,6 @@ RECORDS = [
         needs_square=lambda hermitian=False: hermitian,
         largest_on_chip=_U_AND_V_ON_CHIP.get,
         products_in_torch=1,
-        swept_on=("H100",),
         inner_calls=lambda rtol=None, **_: int(rtol is None),
         **BY_SINGULAR_VALUES,
     ),

@@ -9,24 +9,20 @@ provenance:
   torch: "2.11.0+cu130"
   cupy: "14.2.0"
   linalg_dispatch: "0.1.0"
-  date: "2026-12-29"
+  date: "2026-12-31"
 rules:
-- {dtype: [float64, complex64], n: 5..8, use: [custom:spread, custom:packed, torch]}
-- {dtype: float32, n: 1..64, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [float32, float64, complex64], n: 9..160, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [float32, float64], n: 209..256, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: float32, n: 513..1024, use: [custom:blocked, torch]}
-- {dtype: complex128, n: 49..1024, batch: 257.., use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], n: 5..32, use: [custom:spread, custom:packed, torch]}
+- {dtype: complex128, n: 49..160, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [float32, float64], n: 1..208, batch: 1..2, use: [custom:packed, custom:spread, torch]}
+- {dtype: [float32, float64, complex64], n: 65..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: complex128, n: 353..1024, batch: 2, use: [cusolver_looped, custom:blocked, cupy, torch]}
-- {dtype: complex64, n: 1..1024, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {n: 5..1024, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
+- {dtype: complex64, n: 1..1024, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {n: 161..1024, batch: 1, use: [torch, custom:blocked]}
 - {n: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: complex64, n: 1025..1408, batch: 1..32, use: [custom:blocked, torch]}
-- {dtype: complex128, n: 1025..2048, batch: 2, use: [cusolver_looped, custom:blocked, torch]}
+- {dtype: complex64, n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
 - {n: 1025..2048, batch: 1, use: [torch, cusolver_looped]}
 - {n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
 - {dtype: float32, n: 2049..4096, batch: 2, use: [cusolver_looped, custom:blocked, torch]}
 - {dtype: float32, n: 2049..4096, batch: 1..2, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 2049..4096, batch: 1..8, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, n: 4097..8192, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 4097..8192, batch: 1..2, use: [cusolver_looped, cusolver_batched, torch]}
+- {dtype: float32, n: 4097..8192, batch: 1..2, use: [cusolver_looped, torch]}

@@ -15,11 +15,10 @@ rules:
 - {dtype: [float32, float64, complex64], n: 13..24, use: [custom:spread, custom:serial]}
 - {n: 1..24, batch: 8193.., use: [custom:packed, custom:serial, custom:spread]}
 - {dtype: complex128, n: 65..256, batch: 129.., use: [custom:blocked, custom:spread]}
-- {dtype: [float64, complex64, complex128], n: 97..256, batch: 129.., use: [custom:blocked, custom:spread]}
+- {dtype: [float64, complex64, complex128], n: 97..256, batch: 257.., use: [custom:blocked, custom:spread]}
 - {n: 1..256, use: [custom:packed, custom:spread, custom:serial, custom:blocked]}
-- {dtype: [float32, float64], n: 257..512, batch: 1..16, use: [custom:blocked]}
-- {dtype: float32, n: 257..512, use: [custom:blocked]}
 - {n: 257..512, batch: 1..4, use: [custom:blocked]}
-- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [custom:blocked]}
+- {dtype: [float32, float64], n: 257..512, use: [custom:blocked]}
 - {dtype: float32, n: 513..1024, batch: 1..16, use: [custom:blocked]}
+- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [custom:blocked]}
 - {dtype: float32, n: 1025..2048, batch: 1, use: [custom:blocked]}

@@ -11,13 +11,7 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-31"
 rules:
-- {dtype: complex128, n: 1..4, batch: 1..16, use: [custom:serial, custom:packed, custom:spread]}
-- {dtype: [float64, complex64, complex128], n: 97..128, batch: 257.., use: [custom:blocked, custom:spread]}
-- {dtype: float32, n: 5..208, batch: 1..4096, use: [custom:spread, custom:packed, custom:serial]}
-- {dtype: complex128, n: 65..256, batch: 513.., use: [custom:blocked, custom:spread]}
-- {dtype: float32, n: 5..256, batch: 1..131072, use: [custom:serial, custom:packed, custom:spread, custom:blocked]}
-- {dtype: [complex64, complex128], n: 129..256, batch: 257.., use: [custom:blocked, custom:spread]}
-- {dtype: float64, n: 1..256, batch: 9..8192, use: [custom:spread, custom:packed, custom:blocked, custom:serial]}
+- {dtype: float32, n: 9..256, batch: 4097.., use: [custom:serial, custom:spread, custom:blocked]}
 - {dtype: [complex64, complex128], n: 9..256, batch: 1..16384, use: [custom:spread, custom:blocked, custom:serial]}
 - {n: 1..256, batch: 8193.., use: [custom:packed, custom:serial, custom:spread, custom:blocked]}
 - {n: 1..256, use: [custom:packed, custom:spread, custom:serial, custom:blocked]}
