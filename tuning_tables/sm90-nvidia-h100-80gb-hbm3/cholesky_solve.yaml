@@ -9,45 +9,45 @@ provenance:
   torch: "2.11.0+cu130"
   cupy: "14.2.0"
   linalg_dispatch: "0.1.0"
-  date: "2026-12-29"
+  date: "2026-12-31"
 rules:
-- {dtype: [float32, float64], shared: false, n: 1..32, nrhs: 1..131072, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 49..96, nrhs: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [float32, float64], shared: false, n: 1..32, nrhs: 1..131072, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {shared: false, n: 49..96, nrhs: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..128, nrhs: 1025..131072, batch: 3..8, use: [custom:packed, custom:spread, custom:blocked]}
-- {dtype: [float32, float64], shared: false, n: 97..256, nrhs: 1..128, batch: 1..64, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1..256, nrhs: 257..1024, batch: 5.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular]}
-- {dtype: complex128, shared: false, n: 1..256, nrhs: 2..1024, batch: 33.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, triangular, cublas_batched]}
-- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..131072, batch: 1..4, use: [custom:spread, custom:packed, custom:blocked, custom:streamed, cusolver_looped, torch]}
-- {shared: false, n: 17..256, nrhs: 5..1024, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 1..256, nrhs: 9..1024, use: [custom:packed, custom:spread, custom:blocked, custom:streamed, triangular, torch]}
-- {shared: false, n: 65..256, nrhs: 1..1024, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {shared: false, n: 1..256, nrhs: 1..1024, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {shared: false, n: 257..352, nrhs: 9..128, batch: 1..16, use: [custom:streamed, torch]}
-- {dtype: [float32, float64], shared: false, n: 33..512, nrhs: 1..2048, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 257..1024, nrhs: 257..1024, batch: 2.., use: [custom:blocked, cublas_batched, triangular]}
-- {dtype: float32, shared: false, n: 257..1024, nrhs: 1..1024, batch: 1..32, use: [custom:streamed, torch]}
-- {shared: false, n: 257..1024, nrhs: 1..1024, batch: 5.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
-- {shared: false, n: 257..1024, nrhs: 1..1024, use: [custom:streamed, custom:blocked, torch, triangular]}
-- {shared: false, n: 705..1024, nrhs: 1..2048, use: [custom:blocked, torch, triangular]}
-- {dtype: float32, shared: false, n: 257..1024, nrhs: 1..131072, batch: 1, use: [custom:blocked, torch, custom:streamed]}
-- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 65..2048, use: [custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1025..2048, nrhs: 1, batch: 2..8, use: [cusolver_looped, custom:streamed, triangular]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1025..2048, nrhs: 9..64, batch: 9..32, use: [custom:blocked, cublas_batched, custom:streamed]}
-- {dtype: [float32, float64, complex64], shared: false, n: 1025..2048, nrhs: 1..64, batch: 33.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 9..4096, batch: 1..4, use: [custom:blocked, torch, triangular]}
-- {dtype: [complex64, complex128], shared: false, n: 1025..2048, nrhs: 1..64, batch: 2..32, use: [custom:streamed, custom:blocked, cublas_batched]}
-- {dtype: [float32, float64, complex64], shared: false, n: 1025..2048, nrhs: 1..64, batch: 5.., use: [custom:streamed, custom:blocked, triangular]}
-- {dtype: [float32, float64], shared: false, n: 513..2048, nrhs: 2..2048, batch: 1..4, use: [custom:blocked, torch, custom:streamed, triangular]}
-- {dtype: [float32, float64], shared: false, n: 1409..2048, nrhs: 2..4096, use: [custom:blocked, cublas_batched, triangular]}
-- {dtype: [complex64, complex128], shared: false, n: 2049..4096, nrhs: 5..8, batch: 2..8, use: [custom:streamed, cusolver_looped, cublas_batched]}
-- {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 1, batch: 5..16, use: [cusolver_looped, custom:streamed, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 1409..4096, nrhs: 9..64, batch: 1..16, use: [custom:blocked, torch, triangular]}
-- {shared: false, n: 1025..4096, nrhs: 9..64, batch: 1..8, use: [torch, custom:blocked, triangular]}
+- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..4096, batch: 1..4, use: [custom:packed, custom:spread, custom:streamed, torch]}
+- {shared: false, n: 33..256, nrhs: 2..256, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: complex128, shared: false, n: 49..256, nrhs: 2..1024, batch: 5.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, triangular, cublas_batched]}
+- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..131072, batch: 1..4, use: [custom:packed, custom:spread, custom:blocked, custom:streamed, cusolver_looped, torch]}
+- {shared: false, n: 1..256, nrhs: 9..1024, batch: 65.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, triangular]}
+- {shared: false, n: 97..256, nrhs: 1..64, use: [custom:streamed, custom:blocked, custom:packed, torch]}
+- {shared: false, n: 1..256, nrhs: 1..128, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 353..704, nrhs: 1..1024, batch: 3.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64], shared: false, n: 33..704, nrhs: 1..2048, batch: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {shared: false, n: 257..704, nrhs: 9..128, batch: 1..32, use: [custom:streamed, torch]}
+- {shared: false, n: 257..1024, nrhs: 1..512, batch: 65.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: float32, shared: false, n: 257..1024, nrhs: 1025..131072, batch: 1, use: [custom:blocked, torch]}
+- {shared: false, n: 705..1024, nrhs: 257..2048, batch: 2.., use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: float32, shared: false, n: 257..1024, nrhs: 1..128, use: [custom:streamed, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 1..1024, nrhs: 1..1024, batch: 5.., use: [custom:spread, custom:packed, custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {shared: false, n: 1..1024, nrhs: 1..1024, batch: 1..8, use: [custom:streamed, custom:packed, custom:spread, torch, triangular]}
+- {dtype: float64, shared: false, n: 257..2048, nrhs: 9..4096, batch: 1..4, use: [custom:blocked, torch]}
+- {dtype: float32, shared: false, n: 257..2048, nrhs: 1..256, batch: 5..16, use: [custom:streamed, custom:blocked, triangular]}
+- {dtype: [complex64, complex128], shared: false, n: 1025..2048, nrhs: 5..64, batch: 1..8, use: [custom:streamed, torch]}
+- {shared: false, n: 1409..2048, nrhs: 1, batch: 2..8, use: [cusolver_looped, custom:streamed, triangular]}
+- {dtype: [float32, float64], shared: false, n: 1409..2048, nrhs: 9..4096, batch: 2.., use: [custom:blocked, triangular, custom:streamed]}
+- {dtype: [float32, float64, complex64], shared: false, n: 1025..2048, nrhs: 1..64, batch: 2.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {shared: false, n: 1025..2048, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 705..2048, nrhs: 1..4096, batch: 2..4, use: [custom:blocked, cusolver_looped, triangular, cublas_batched]}
+- {dtype: [float32, float64], shared: false, n: 33..2048, nrhs: 129..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {shared: false, n: 705..2048, nrhs: 9..4096, batch: 1, use: [torch, triangular]}
+- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 1..2048, use: [custom:blocked, torch, triangular]}
+- {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 1, batch: 2..16, use: [cusolver_looped, custom:streamed, triangular]}
+- {shared: false, n: 2049..4096, nrhs: 5..64, batch: 2..8, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: [complex64, complex128], shared: false, n: 2049..4096, nrhs: 1..4, batch: 1..8, use: [cusolver_looped, triangular, torch]}
 - {dtype: float32, shared: false, n: 2049..4096, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 1..64, batch: 5..16, use: [custom:streamed, triangular, cublas_batched]}
-- {dtype: [complex64, complex128], shared: false, n: 1025..4096, nrhs: 1..8, batch: 1..8, use: [cusolver_looped, triangular, torch]}
-- {dtype: float32, shared: false, n: 2049..4096, nrhs: 9..4096, batch: 1..4, use: [custom:blocked, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 1025..4096, nrhs: 1..256, batch: 1..4, use: [custom:blocked, cusolver_looped, triangular, torch]}
-- {dtype: float32, shared: false, n: 1409..8192, nrhs: 1..4, batch: 1..4, use: [cusolver_looped, triangular, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 1..64, batch: 5..16, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: float32, shared: false, n: 1025..4096, nrhs: 5..4096, batch: 1..4, use: [custom:blocked, torch, triangular]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 1025..4096, nrhs: 1..256, batch: 1..4, use: [torch, custom:blocked, cusolver_looped, triangular]}
+- {dtype: float32, shared: false, n: 2049..8192, nrhs: 1..4, batch: 1..4, use: [cusolver_looped, triangular, torch]}
 - {dtype: float32, shared: false, n: 5633..8192, nrhs: 1..16384, batch: 1, use: [custom:blocked, torch, triangular]}
-- {dtype: float32, shared: false, n: 1025..8192, nrhs: 1..64, batch: 1..8, use: [custom:blocked, torch, custom:streamed, triangular]}
+- {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..64, batch: 1..8, use: [custom:blocked, torch, custom:streamed, triangular]}

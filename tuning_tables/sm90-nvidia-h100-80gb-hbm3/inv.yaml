@@ -9,15 +9,14 @@ provenance:
   torch: "2.11.0+cu130"
   cupy: "14.2.0"
   linalg_dispatch: "0.1.0"
-  date: "2026-12-29"
+  date: "2026-12-31"
 rules:
-- {n: 1..4, use: [custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 5..16, use: [custom:spread, custom:packed, cublas_batched, torch]}
-- {n: 33..48, batch: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: float32, n: 5..96, batch: 1..256, use: [custom:spread, custom:packed, torch]}
-- {dtype: complex128, n: 5..208, batch: 1..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [complex64, complex128], n: 5..208, batch: 1, use: [custom:packed, custom:spread, torch]}
-- {n: 5..512, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, torch]}
+- {n: 1..8, batch: 33.., use: [custom:spread, custom:packed, cublas_batched, torch]}
+- {dtype: [float32, float64], n: 1..32, use: [custom:packed, custom:spread, torch]}
+- {dtype: [float64, complex64, complex128], n: 49..64, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {n: 1..64, batch: 1..512, use: [custom:spread, custom:packed, cublas_batched, torch]}
+- {dtype: [complex64, complex128], n: 65..208, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
+- {n: 9..512, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched, torch]}
 - {n: 513..1024, batch: 1..16, use: [custom:blocked, torch]}
 - {dtype: [float32, float64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
 - {dtype: complex128, n: 1025..2048, batch: 2..4, use: [cusolver_looped, triangular]}
