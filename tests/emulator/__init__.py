@@ -26,6 +26,10 @@ _BUILT = Path(__file__).parents[2] / "build" / "emulator"
 _FLAGS = ("-std=c++17", "-shared", "-fPIC", "-fno-strict-aliasing", "-fno-stack-protector", "-w", "-pipe")
 _FLAGS += ("-fno-exceptions", "-fno-asynchronous-unwind-tables", "-nostdlib")  # thousands of builds add up
 _FLAGS += ("-fno-use-linker-plugin", "-Wl,-Bsymbolic")  # a kernel such as `inv` must not bind to another library's name
+_FLAGS += ("-fno-plt", "-fno-semantic-interposition", "-fcf-protection=none")
+# These passes of -O1 cost a kernel's build more than they save its runs.
+_SKIPPED = ("tree-pta", "dse", "tree-dse", "tree-loop-optimize", "forward-propagate", "tree-dominator-opts")
+_OPTIMISED = ("-O1", *(f"-fno-{name}" for name in _SKIPPED))
 _FAULTS = {
     1: "deadlock: not every thread reaches a barrier",
     2: "shared memory overrun",
@@ -76,12 +80,14 @@ def _fibers():
 @functools.cache
 def _build(program):
     argument = "Call" if program.settings else "Arguments"
-    entry = f'extern "C" void call_kernel(const void* a) {{ {program.name}(*static_cast<const {argument}*>(a)); }}'
+    entry = 'extern "C" [[gnu::externally_visible]] void call_kernel(const void* a)'  # all else may be dropped
+    entry += f" {{ {program.name}(*static_cast<const {argument}*>(a)); }}"
     main = f'{_text(HEADER.name)}\n#include "{program.main_file}"\n{entry}\n'
     # A kernel for small matrices takes longer to optimise than to run.
     sizes = dict(program.constants)
     is_small = program.generated or ("N" in sizes and sizes["N"] * sizes.get("M", sizes["N"]) <= 24**2)
-    path = _built(program.name, program.files() | {"main.cpp": main}, "-O0" if is_small else "-O1")
+    flags = "-fwhole-program", *(("-O0",) if is_small else _OPTIMISED)
+    path = _built(program.name, program.files() | {"main.cpp": main}, *flags)
     _fibers()
     return ctypes.PyDLL(path)
 

@@ -20,20 +20,22 @@ struct Barrier { unsigned waiting, generation; };
 struct Copy { void* to; const void* from; unsigned bytes; };
 struct Thread {
   void* stack_pointer;
+  Dim3 index;
   bool done;
   unsigned exchanges, copy_count, copy_room;
   Copy* copies;
   const Barrier* barrier;  // the last that it came to
   unsigned generation;     // of that barrier, at the time
 
-  // The scheduler asks this, since resuming a thread only to have it look would take most of the time.
+  // The thread before it asks this, since resuming a thread only to have it look would take most of the time.
   bool can_go_on() const { return !done && (!barrier || barrier->generation != generation); }
 };
 
 static Thread threads[MAX_THREADS];
 static Barrier warp_barriers[MAX_THREADS / 32], block_barrier;
 static unsigned long long posted[2][MAX_THREADS];
-static void* scheduler;
+static void* launcher;  // its stack
+static bool backward;
 static unsigned char* shared;
 static unsigned shared_bytes;
 static Status status;
@@ -49,7 +51,32 @@ __attribute__((naked, noinline)) static void switch_to(void** /*save*/, void* /*
 #error "the emulator needs x86-64"
 #endif
 
-static void yield() { switch_to(&threads[thread_at].stack_pointer, scheduler); }
+// Threads take turns in the order of their places.
+static unsigned place_of(unsigned thread) { return backward ? block_size - 1 - thread : thread; }
+
+// The next of this warp that can go on, or else the first of a later warp. Null if none can.
+static Thread* next_in_turn() {
+  const unsigned place = place_of(thread_at), first = place / 32 * 32;
+  for (unsigned i = 1; i <= 32; ++i) {
+    if (Thread* thread = threads + place_of(first + (place + i) % 32); thread->can_go_on()) return thread;
+  }
+  for (unsigned i = 32; i < block_size; ++i) {
+    if (Thread* thread = threads + place_of((first + i) % block_size); thread->can_go_on()) return thread;
+  }
+  return nullptr;
+}
+
+static void* resumed(const Thread& thread) {
+  thread_at = &thread - threads;
+  threadIdx = thread.index;
+  return thread.stack_pointer;
+}
+
+// Straight to the next thread. That mostly waits at the same call, so the processor foresees where each return goes.
+static void yield() {
+  Thread *const from = threads + thread_at, *const to = next_in_turn();
+  if (to != from) switch_to(&from->stack_pointer, to ? resumed(*to) : launcher);
+}
 
 __attribute__((noipa)) static void arrive(Barrier& barrier, unsigned expected) {
   threads[thread_at].barrier = &barrier;
@@ -121,24 +148,7 @@ static void thread_main() {
   yield();
 }
 
-// Resumes a warp's threads until none can go on. Returns whether any did.
-__attribute__((noipa)) static bool run_warp(unsigned warp, bool backward) {
-  bool any = false, progress;
-  do {
-    progress = false;
-    for (unsigned i = 0; i < 32; ++i) {
-      thread_at = warp * 32 + (backward ? 31 - i : i);
-      threadIdx = {thread_at % blockDim.x, thread_at / blockDim.x};
-      if (!threads[thread_at].can_go_on()) continue;
-      switch_to(&scheduler, threads[thread_at].stack_pointer);
-      progress = true;
-    }
-    any |= progress;
-  } while (progress);
-  return any;
-}
-
-static void run_block(unsigned char* stacks, bool backward) {
+static void run_block(unsigned char* stacks) {
   memset(shared, 0xff, shared_bytes + GUARD_BYTES);
   memset(warp_barriers, 0, sizeof warp_barriers);
   block_barrier = {};
@@ -146,13 +156,9 @@ static void run_block(unsigned char* stacks, bool backward) {
     // Staggered, or the tops of all stacks would fall in the same cache sets.
     void** frame = reinterpret_cast<void**>(stacks + (t + 1) * size_t{STACK_BYTES} - t % 64 * 192) - FRAME_WORDS;
     frame[SAVED_WORDS] = reinterpret_cast<void*>(thread_main);
-    threads[t] = {frame, false, 0, 0, threads[t].copy_room, threads[t].copies};
+    threads[t] = {frame, {t % blockDim.x, t / blockDim.x}, false, 0, 0, threads[t].copy_room, threads[t].copies};
   }
-  const unsigned warps = block_size / 32;
-  for (bool any = true; any;) {
-    any = false;
-    for (unsigned w = 0; w < warps; ++w) any |= run_warp(backward ? warps - 1 - w : w, backward);
-  }
+  switch_to(&launcher, resumed(threads[place_of(0)]));
   for (unsigned t = 0; t < block_size; ++t) status = threads[t].done || status ? status : DEADLOCK;
   for (unsigned i = 0; i < GUARD_BYTES; ++i) status = shared[shared_bytes + i] == 0xff ? status : SHARED_OVERRUN;
 }
@@ -168,13 +174,14 @@ extern "C" int emulate(void (*kernel)(const void*), unsigned grid_x, unsigned gr
   block_size = block_x * block_y;
   emulator::call_kernel = kernel;
   emulator::argument = argument;
+  emulator::backward = backward;
   emulator::shared = memory + size_t{emulator::MAX_THREADS} * emulator::STACK_BYTES;
   emulator::shared_bytes = shared_bytes;
   emulator::status = emulator::OK;
   for (unsigned i = 0; i < grid_x * grid_y && !emulator::status; ++i) {
     const unsigned at = backward ? grid_x * grid_y - 1 - i : i;
     blockIdx = {at % grid_x, at / grid_x};
-    emulator::run_block(memory, backward);
+    emulator::run_block(memory);
   }
   return emulator::status;
 }

@@ -63,13 +63,7 @@ def test_a_type_checker_knows_each_field(tmp_path):
     lines += [f"assert_type(ld.{name}(eye(2)), Tensor)" for name in ("inv", "svdvals", "pinv", "cond")]
     lines += ["assert_type(ld.matmul(eye(2), eye(2)), Tensor)", "ld.eigh(eye(2)).values  # type: ignore[attr-defined]"]
     (tmp_path / "program.py").write_text("\n".join(lines))
-    command = [
-        sys.executable,
-        "-m",
-        "mypy",
-        "--follow-imports=silent",
-        f"--cache-dir={tmp_path}",
-        f"{tmp_path}/program.py",
-    ]
+    # With the project's own settings, so that the cache of a plain `mypy` spares it all of torch.
+    command = [sys.executable, "-m", "mypy", tmp_path / "program.py"]
     checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert checked.returncode == 0, checked.stdout
