@@ -43,7 +43,7 @@ class Predictor:
         smaller = [m for m in self._seen[_family(problem, candidate)] if _is_within(m.problem, problem)]
         line = problem.at_batch(0)
         if same_line := [m for m in smaller if m.problem.at_batch(0) == line]:
-            points = sorted({m.problem.batch: m.wall_us for m in same_line}.items())
+            points = sorted({m.problem.batch: _growing_us(m) for m in same_line}.items())
             if candidate == _FLAT_IN_THE_BATCH and len(points) > 1:
                 points = [point for point in points if point[0] > 1]
             us = _along_batch(points, problem.batch, candidate.backend in LOOPED)
@@ -80,6 +80,12 @@ def hopeless_beyond_doubt(predicted_us: float, pick_us: float) -> bool:
 def _may_have_stopped_looping(candidate: Candidate, earlier: list[Measurement], problem: Problem) -> bool:
     last_timed = max((m.problem.batch for m in earlier if m.status == TIMED), default=0)
     return candidate in _LOOP_AT_FIRST and last_timed <= _MOST_LOOPED < problem.batch
+
+
+def _growing_us(measurement: Measurement) -> float:
+    """Our routes cost the host the same at any batch, so a rise in that cost is a disturbance, and no slope."""
+    on_device = measurement.device_us if measurement.candidate.backend in OURS else 0.0
+    return min(measurement.wall_us, on_device or math.inf)
 
 
 def _is_within(small: Problem, large: Problem) -> bool:

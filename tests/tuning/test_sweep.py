@@ -280,6 +280,13 @@ def test_the_time_of_a_large_batch_is_no_guess_for_one_larger_matrix():
     assert guess_at_order_6400((160, 1, PREDICTED, 4600, 0), (160, 512, TIMED, 12_000, 12_000)) == 0
 
 
+def test_a_slow_host_gives_our_routes_no_slope_along_the_batch():
+    predictor, ours = Predictor(), Candidate("composite")
+    for batch, wall_us in ((1, 345), (8, 440)):
+        predictor.add(measurements.Measurement(SOLVE.at_batch(batch), ours, TIMED, wall_us, device_us=70))
+    assert predictor.predict(SOLVE.at_batch(600), ours) == 70
+
+
 def test_a_loop_is_never_predicted_to_stay_flat():
     predictor, loop = Predictor(), Candidate("cusolver_looped")
     for batch in (1, 2):
