@@ -91,11 +91,11 @@ def test_the_nearest_measurement_of_a_shared_matrix_has_as_many_columns():
 
 
 def test_the_default_uses_our_kernels_only_where_they_are_safely_ahead():
-    inverses = [first(batch=batch, n=n, gpu=UNKNOWN_GPU) for batch, n in ((1, 1), (1, 129), (2, 1024), (2, 1025))]
+    inverses = [first(batch=batch, n=n, gpu=UNKNOWN_GPU) for batch, n in ((1, 1), (1, 129), (2, 4096), (2, 4097))]
     assert inverses == ["custom", "custom", "custom", "torch"]
-    shapes = (1024, 8), (256, 256), (1024, 1024), (4097, 1024), (4097, 1)
+    shapes = (1024, 8), (256, 256), (1024, 1024), (8193, 1024), (4097, 1)
     solves = [first(n=n, gpu=UNKNOWN_GPU, op="lu_solve", nrhs=k) for n, k in shapes]
-    assert solves == ["custom", "custom", "custom:blocked", "torch", "torch"]
+    assert solves == ["custom", "custom", "custom:blocked", "torch", "cusolver_looped"]
 
 
 @pytest.mark.parametrize("op", OPS)

@@ -18,8 +18,16 @@ rules:
 - {n: 65..2048, rows: 2..4, nrhs: 2..4, batch: 256.., use: [custom, torch]}
 # Where the host bounds the call, and ours is the shorter way to a launch.
 - {n: 1..64, rows: 1..256, nrhs: 1..64, batch: 1..16, use: [custom, torch]}
+- {dtype: [float32, float64, complex64], n: 1..64, rows: 1..256, nrhs: 1..64, batch: 1..128, use: [custom, torch]}
 - {dtype: [float32, float64, complex64], n: 1..64, rows: 1..4096, nrhs: 1..64, batch: 1..16, use: [custom, torch]}
+- {n: 1..32, rows: 1..1024, nrhs: 1..32, batch: 1..64, use: [custom, torch]}
+- {n: 1..32, rows: 1..32768, nrhs: 1..32, batch: 1..4, use: [custom, torch]}
+- {dtype: [float32, float64], n: 1..64, rows: 1..32768, nrhs: 1..64, batch: 1, use: [custom, torch]}
 - {n: 1..64, rows: 1..64, nrhs: 65..4096, batch: 1..16, use: [custom, torch]}
+- {n: 1..32, rows: 1..32, nrhs: 65..1024, batch: 1..64, use: [custom, torch]}
+- {n: 1..32, rows: 1..32, nrhs: 65..32768, batch: 1..4, use: [custom, torch]}
+- {dtype: [float32, float64], n: 1..64, rows: 1..64, nrhs: 65..32768, batch: 1, use: [custom, torch]}
+- {dtype: [float32, float64], n: 65..256, rows: 1..64, nrhs: 1..64, batch: 1..64, use: [custom, torch]}
 - {n: 65..512, rows: 1..16, nrhs: 1..16, batch: 1..256, use: [custom, torch]}
 # Everywhere else: torch.
 - {use: [torch]}

@@ -3,28 +3,39 @@ op: solve_triangular
 provenance:
   note: "Not measured: a cautious policy for what no measured table covers."
 rules:
-# Where right-hand sides are many, our route by products is well ahead on an H100.
-- {dtype: complex128, n: 97..128, nrhs: 65..262144, batch: 65.., use: [custom:blocked, torch, triangular]}
-- {shared: false, n: 209..4096, nrhs: 33..8192, batch: 65.., use: [custom:blocked, torch, triangular]}
-- {shared: false, n: 209..4096, nrhs: 257..8192, batch: 17.., use: [custom:blocked, torch, triangular]}
-- {shared: false, n: 513..4096, nrhs: 513..8192, batch: 2.., use: [custom:blocked, torch, triangular]}
-- {shared: false, n: 1025..4096, nrhs: 33..8192, batch: 9.., use: [custom:blocked, torch, triangular]}
-- {n: 209..2048, nrhs: 8193..262144, use: [custom:blocked, torch, triangular]}
-- {shared: true, n: 209..2048, nrhs: 1..8192, batch: 4097.., use: [custom:blocked, torch, triangular]}
-- {shared: true, n: 209..2048, nrhs: 32..8192, batch: 129.., use: [custom:blocked, torch, triangular]}
-# Where one launch is.
-- {n: 1..128, nrhs: 1..1024, use: [custom, torch, triangular]}
+# Where a batch has enough right-hand sides to fill an H100, our route by products is well ahead there.
+- {dtype: complex128, n: 65..128, nrhs: 4097..524288, use: [custom:blocked, custom, torch, triangular]}
+- {dtype: complex128, n: 65..128, nrhs: 257..524288, batch: 17.., use: [custom:blocked, custom, torch, triangular]}
+- {dtype: complex128, n: 65..128, nrhs: 65..524288, batch: 65.., use: [custom:blocked, custom, torch, triangular]}
+- {dtype: complex128, n: 209..512, nrhs: 2049..524288, use: [custom:blocked, custom, torch, triangular]}
+- {dtype: complex128, n: 209..512, nrhs: 513..524288, batch: 3.., use: [custom:blocked, custom, torch, triangular]}
+- {dtype: complex128, n: 209..512, nrhs: 129..524288, batch: 9.., use: [custom:blocked, custom, torch, triangular]}
+- {dtype: complex128, n: 209..512, nrhs: 32..524288, batch: 33.., use: [custom:blocked, custom, torch, triangular]}
+- {n: 129..512, nrhs: 4097..524288, use: [custom:blocked, custom, torch, triangular]}
+- {n: 129..512, nrhs: 1025..524288, batch: 3.., use: [custom:blocked, custom, torch, triangular]}
+- {n: 129..512, nrhs: 257..524288, batch: 9.., use: [custom:blocked, custom, torch, triangular]}
+- {n: 129..512, nrhs: 65..524288, batch: 33.., use: [custom:blocked, custom, torch, triangular]}
+- {n: 129..512, nrhs: 32..524288, batch: 65.., use: [custom:blocked, custom, torch, triangular]}
+- {n: 513..2048, nrhs: 1025..524288, use: [custom:blocked, custom, torch, triangular]}
+- {n: 513..2048, nrhs: 257..524288, batch: 3.., use: [custom:blocked, custom, torch, triangular]}
+- {n: 513..2048, nrhs: 65..524288, batch: 9.., use: [custom:blocked, custom, torch, triangular]}
+- {n: 513..2048, nrhs: 32..524288, batch: 17.., use: [custom:blocked, custom, torch, triangular]}
+- {n: 2049..8192, nrhs: 32..524288, use: [custom:blocked, custom, torch, triangular]}
+- {shared: true, n: 129..2048, nrhs: 1..524288, batch: 4097.., use: [custom:blocked, custom, torch, triangular]}
+- {shared: true, n: 513..2048, nrhs: 8..524288, batch: 129.., use: [custom:blocked, custom, torch, triangular]}
+- {shared: true, n: 2049..8192, use: [custom:blocked, triangular, custom]}
+# Where one launch is. It gives a matrix with few columns to one multiprocessor, so a large one needs company.
 - {n: 1..64, use: [custom, torch, triangular]}
-- {dtype: [float32, float64, complex64], n: 65..128, use: [custom, torch, triangular]}
-- {dtype: [float32, float64, complex64], n: 129..256, nrhs: 1..1024, use: [custom, torch, triangular]}
-- {n: 129..256, nrhs: 1..1024, batch: 1..32, use: [custom, torch, triangular]}
-- {dtype: [float32, float64, complex64], n: 257..512, nrhs: 1..512, batch: 1..16, use: [custom, torch, triangular]}
-- {n: 129..512, nrhs: 1..16, batch: 1..128, use: [custom, torch, triangular]}
-- {n: 513..1024, nrhs: 1..16, batch: 2..128, use: [custom, torch, triangular]}
-- {dtype: [float32, float64], shared: true, n: 129..352, nrhs: 1..4, batch: 1..4096, use: [custom, torch, triangular]}
-- {shared: false, n: 129..2048, nrhs: 1..16, batch: 4.., use: [custom, torch, triangular]}
-- {shared: false, n: 2049..4096, nrhs: 1..8, batch: 8.., use: [custom, torch, triangular]}
-- {shared: false, n: 2049..8192, nrhs: 1..16, batch: 9..32, use: [custom, torch, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 129..2048, nrhs: 17..64, batch: 2..64, use: [custom, torch, triangular]}
+- {dtype: complex128, shared: false, n: 129.., nrhs: 13..31, batch: 33.., use: [torch, cublas_batched]}
+- {n: 65..512, nrhs: 1..524288, use: [custom, torch, triangular]}
+- {n: 513..1024, nrhs: 5..1024, use: [custom, torch, triangular]}
+- {n: 513..1024, nrhs: 1..4, batch: 2.., use: [custom, torch, triangular]}
+- {n: 1025..2048, nrhs: 17..1024, use: [custom, torch, triangular]}
+- {shared: true, n: 1025..2048, nrhs: 1..4, batch: 17.., use: [custom, triangular]}
+- {n: 1025..4096, nrhs: 5..31, batch: 2.., use: [custom, torch, triangular]}
+- {n: 4097..8192, nrhs: 5..31, batch: 3.., use: [custom, torch, triangular]}
+- {shared: false, n: 1025..2048, nrhs: 1..4, batch: 3.., use: [custom, torch, triangular]}
+- {shared: false, n: 2049..4096, nrhs: 1..4, batch: 5.., use: [custom, torch, triangular]}
+- {shared: false, n: 4097..8192, nrhs: 1..4, batch: 7.., use: [custom, torch, triangular]}
 # Everywhere else: torch, or a vendor route where that is faster or torch is vetoed.
 - {use: [torch, triangular, cublas_batched]}
