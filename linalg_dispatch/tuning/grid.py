@@ -139,6 +139,11 @@ def _wide(op: Op, usual: Problem) -> list[Problem]:
     return [tall._replace(n=tall.rows, rows=tall.n) for tall in talls if tall.rows <= 2**14]
 
 
+def _slightly_tall(op: Op, usual: Problem) -> list[Problem]:
+    """An iteration on the whole matrix soon loses to one on its R, and a square matrix says nothing of where."""
+    return [usual._replace(rows=side) for side in (16, 64) if op.rectangular and side >= 2 * usual.n]
+
+
 def _somewhat_tall(op: Op, usual: Problem) -> list[Problem]:
     """For an op that gives a longer side to a factorisation, whatever its length."""
     return [tall for tall in _tall(op, usual) if tall.rows <= 2048]
@@ -217,6 +222,7 @@ _FULL = {
         _Part(_F32, _SHORT_SIDES[:4], (_somewhat_tall,), is_for=iterates),
         _Part(_F32, (4, 32), (_somewhat_wide,), is_for=iterates),
         _Part(_F64 + _COMPLEX, (4, 32), (_somewhat_tall,), is_for=iterates),
+        _Part(_F32 + _F64 + _COMPLEX, (4, 8, 16, 32), (_slightly_tall,), is_for=iterates),
     ],
     "float64": [
         _Part(_F64, COARSE, (*_BASIC, _few_columns, _many_columns, _shared)),

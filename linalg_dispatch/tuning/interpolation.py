@@ -4,7 +4,8 @@ The last two axes of all times are (case, candidate). NaN marks a candidate that
 not be ranked. Where none has a finite time, nothing is known.
 
 Between a size where a candidate ran and one where it is vetoed, its limit could lie anywhere. Hence the two cases: in
-the first, whatever ran at either size runs; in the second, only what ran at the larger. A good ranking serves both.
+the first, whatever ran at either size runs; in the second, only what ran at the larger, or between two counts of
+columns what ran at both. A good ranking serves both cases.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ Mix = Callable[[Tensor, Tensor, Tensor, Tensor, Tensor], Tensor]  # of (low time
 _TINY = 8  # a size up to this speaks for all below it
 _DOUBT = 0.4  # of the way between two sizes
 _MOST_DOUBT = math.log(1.2)
+_FIRST_CASE = torch.tensor([[True], [False]])
 
 
 def is_known(times: Tensor) -> Tensor:
@@ -60,11 +62,23 @@ def between(knots: dict[float, Tensor], cells: Cells, mix: Mix, widest_gap: floa
     return or_else(mixed, alone).view(len(cells), *shape)
 
 
-def in_proportion(low: Tensor, high: Tensor, low_size: Tensor, size: Tensor, high_size: Tensor) -> Tensor:
-    """For columns. Fewer take no longer, though a prediction that missed a change of method may claim it."""
-    low, high = _completed(torch.where(low.isfinite() & (low > high), high, low), high)
-    weight = (size - low_size) / (high_size - low_size)
-    return torch.where(weight == 1, high, (1 - weight) * low + weight * high)
+def by_columns(side_by_side: Tensor) -> Mix:
+    """Time grows in proportion to the columns. Fewer take no longer, though a prediction may claim it.
+
+    `side_by_side` marks the candidates that give a few columns to each block. Their columns are all but free until they
+    fill the GPU, which a sum of squares follows: at counts left out of the shipped sweeps it is 3% off in the mean,
+    where a plain sum is 17% too high.
+    """
+    power = torch.where(side_by_side, 2.0, 1.0)
+
+    def mix(low: Tensor, high: Tensor, low_size: Tensor, size: Tensor, high_size: Tensor) -> Tensor:
+        too_few = low.isnan() & ~_FIRST_CASE
+        low, high = _completed(torch.where(low.isfinite() & (low > high), high, low), high)
+        weight = (size**power - low_size**power) / (high_size**power - low_size**power)
+        mixed = ((1 - weight) * low**power + weight * high**power) ** (1 / power)
+        return torch.where(size == high_size, high, mixed).masked_fill(too_few, math.nan)
+
+    return mix
 
 
 def as_a_power(low: Tensor, high: Tensor, low_size: Tensor, size: Tensor, high_size: Tensor) -> Tensor:
@@ -102,5 +116,4 @@ def _completed(low: Tensor, high: Tensor) -> tuple[Tensor, Tensor]:
     apart = ~(low.isfinite() & high.isfinite())
     best_low, best_high = (side.masked_fill(apart, math.inf).amin(-1, keepdim=True) for side in (low, high))
     growth = best_high / best_low
-    first_case = torch.tensor([[True], [False]])
-    return torch.where(low.isnan(), high / growth, low), torch.where(high.isnan() & first_case, low * growth, high)
+    return torch.where(low.isnan(), high / growth, low), torch.where(high.isnan() & _FIRST_CASE, low * growth, high)

@@ -21,7 +21,7 @@ _WORST = 3.0
 
 # Some program makes no call but a rare one. So a grave loss counts again, almost regardless of usage.
 _BEARABLE = math.log(1.3)
-_GRAVE = 60.0  # times the cube of a loss beyond that
+_GRAVE = 200.0  # times the cube of a loss beyond that
 _BEHIND_TORCH = 15.0  # times a loss to torch, beyond the head start that the times give it
 _HEAD_START = 0.08
 _EVENNESS = 0.25  # the power of the usage that is left

@@ -4,7 +4,7 @@ Times have an axis for each choice that the op's rules can make, such as dtype, 
 batch, case, candidate). A sheet is the part for one set of choices. interpolation.py says what the values mean.
 
 A table serves a shared matrix by its rules for one matrix with all the columns. So an op that can share has a third
-case, in the cells of one matrix: the same call, without the candidates that a shared matrix is not given to.
+case, in the cells of one matrix: the second, without the candidates that a shared matrix is not given to.
 """
 
 from __future__ import annotations
@@ -24,8 +24,8 @@ from ..tables.measurements import Measurement
 from ..tables.schema import LOOPED, OURS, RANGE_KEYS, choices_of, shares_as_columns
 from . import cells
 from .curves import curves_of
-from .forms import FEW_COLUMNS, is_usual, multiplies, usual_problem, usual_rows
-from .interpolation import as_a_power, between, blend, cautiously, in_proportion, is_known, or_else
+from .forms import FEW_COLUMNS, is_usual, iterates, multiplies, usual_problem, usual_rows
+from .interpolation import as_a_power, between, blend, by_columns, cautiously, is_known, or_else
 
 _OFF_THE_GRID = 1.05  # torch's head start: a cell is judged at one problem, and stands for many
 _WIDEST_GAP, _WIDEST_GAP_OF_SHORT_SIDES = 4, 8
@@ -71,7 +71,7 @@ def build_surface(found: list[Measurement]) -> Surface:
     if shares_as_columns(op):
         serving = [c for c, each in enumerate(sheets.candidates) if each != TORCH and each.backend not in LOOPED]
         failed = measured[..., 0, SHARED, serving].isinf()
-        times[..., 0, SHARED, serving] = times[..., 0, 0, serving].masked_fill(failed, math.inf)
+        times[..., 0, SHARED, serving] = times[..., 0, 1, serving].masked_fill(failed, math.inf)
     if TORCH in sheets.candidates:
         times[..., sheets.candidates.index(TORCH)] /= _OFF_THE_GRID
     return Surface(op, sheets.candidates, axes, times, guessed, measured, usual_cells)
@@ -101,6 +101,7 @@ class _Sheets:
         self.candidates = sorted({m.candidate for m in found})
         self._op, self.curves = op, curves_of(found, self.candidates)
         self._cautiously = cautiously(torch.tensor([candidate.backend in OURS for candidate in self.candidates]))
+        self._by_columns = by_columns(torch.tensor([c.variant in ("streamed", "blocked") for c in self.candidates]))
         n, rows, nrhs = (max(getattr(p, key) for p in self.curves) for key in ("n", "rows", "nrhs"))
         columns = cells.COLUMNS_OF_RECTANGLES if op.rectangular else cells.up_to(cells.COLUMNS, nrhs)
         columns = cells.COLUMNS_OF_PRODUCTS if multiplies(op) else columns
@@ -115,15 +116,15 @@ class _Sheets:
 
     def _sheet(self, kind: Problem) -> Tensor:
         """For the problems that differ from `kind` in their sizes alone."""
-        by_columns: dict[tuple[int, int], dict[float, Tensor]] = defaultdict(dict)
+        lines: dict[tuple[int, int], dict[float, Tensor]] = defaultdict(dict)
         for p, curve in self.curves.items():
             if p._replace(n=kind.n, rows=kind.rows, nrhs=kind.nrhs) == kind:
-                by_columns[p.rows, p.n][p.nrhs or 1] = curve
-        for (rows, n), knots in by_columns.items():
+                lines[p.rows, p.n][p.nrhs or 1] = curve
+        for (rows, n), knots in lines.items():
             # A few columns add little to the factoring of a large matrix.
             if self._op.rectangular and min(rows, n) >= 8 * FEW_COLUMNS:
                 knots.setdefault(FEW_COLUMNS, knots[min(knots)])
-        shapes = {shape: between(knots, self.axes["nrhs"], in_proportion) for shape, knots in by_columns.items()}
+        shapes = {shape: between(knots, self.axes["nrhs"], self._by_columns) for shape, knots in lines.items()}
         usual: dict[float, Tensor] = {n: t for (rows, n), t in shapes.items() if rows == usual_rows(self._op, n)}
         if not shapes:
             return self._empty
@@ -132,8 +133,11 @@ class _Sheets:
         if not self._op.rectangular:
             return diagonal[:, None]
         sheet = self._empty.clone()
-        self._fill(sheet, diagonal, {shape: t for shape, t in shapes.items() if shape[0] >= shape[1]})
+        tall = {shape: t for shape, t in shapes.items() if shape[0] >= shape[1]}
+        self._fill(sheet, diagonal, tall)
         wide = {(max(s), min(s)): t for s, t in shapes.items() if s[0] <= usual_rows(self._op, s[1])}
+        if iterates(self._op) and not self._op.never_wide:  # it takes a wide matrix as its adjoint
+            wide = tall | wide
         self._fill(sheet.transpose(0, 1), diagonal, wide)
         return sheet
 

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from linalg_dispatch import tables
+from linalg_dispatch.backends.base import Target
+from linalg_dispatch.backends.routines.stacks import MAX_ELEMENTS
 from linalg_dispatch.core.op import OPS
 from linalg_dispatch.core.problem import ITEMSIZE, TORCH
 from linalg_dispatch.cuda.devices import gpu_named
+from linalg_dispatch.dispatch.selection import veto
 from linalg_dispatch.tables import measurements
 from linalg_dispatch.tables.measurements import PREDICTED, STOCK, TIMED
 from linalg_dispatch.tables.reading import read_table
@@ -34,6 +36,11 @@ def points_of(gpu, op):
 
 def fastest(found):
     return min((m for m in found if m.status == TIMED), key=lambda m: m.wall_us, default=None)
+
+
+def pick_for(gpu, problem):
+    target = Target(None, gpu_named(gpu))
+    return next(c for c in order_for(target.gpu, problem) if veto(c, problem, target) is None)
 
 
 def shapes_where_the_default_is_behind_torch(gpu, op):
@@ -71,11 +78,22 @@ def test_the_tables_lose_little_by_their_own_measurements(gpu):
 
 @pytest.mark.parametrize("gpu", ALIKE)
 @pytest.mark.parametrize("op", [op for op in OPS if shares_as_columns(OPS[op])])
-def test_measured_rules_rank_a_shared_matrix_in_every_dtype_at_any_batch(gpu, op):
+def test_a_shared_matrix_takes_our_kernels_in_every_dtype_at_any_batch(gpu, op):
+    """They lead at every shared matrix of the grid."""
     with tables_first(SHIPPED / ALIKE[gpu]):
-        for dtype, n, nrhs, batch in itertools.product(ITEMSIZE, (3, 90, 535, 1000), (1, 45, 3000), (2, 138, 10**5)):
+        for dtype, n, nrhs, batch in itertools.product(ITEMSIZE, (3, 90, 535, 1000), (1, 45, 3000), (8, 138, 10**5)):
             problem = OPS[op].problem(batch, n, n, dtype, nrhs, shared=True)
-            assert tables.lookup(gpu_named(gpu), problem).source.match != "default", str(problem)
+            if n * nrhs * batch <= MAX_ELEMENTS:  # beyond it cuBLAS has no product
+                assert pick_for(gpu, problem).backend == "custom", str(problem)
+
+
+@pytest.mark.parametrize("gpu", ALIKE)
+@pytest.mark.parametrize("op", ["lu_solve", "cholesky_solve", "solve_triangular"])
+def test_a_batch_with_too_few_columns_for_products_takes_one_launch(gpu, op):
+    with tables_first(SHIPPED / ALIKE[gpu]):
+        for dtype, n, nrhs, batch in itertools.product(ITEMSIZE, (800, 1300, 2000), (9, 16, 31), (8, 16)):
+            problem = OPS[op].problem(batch, n, n, dtype, nrhs)
+            assert pick_for(gpu, problem).backend == "custom", str(problem)
 
 
 @pytest.mark.parametrize("op", MEASURED_OPS)

@@ -170,6 +170,32 @@ def test_a_kernel_may_meet_its_limit_just_below_a_grid_size():
     assert is_vetoed == pytest.approx([math.nan, 100], nan_ok=True)
 
 
+def test_a_route_may_need_more_columns_than_lie_just_above_a_grid_size():
+    times = {8: {SPREAD: 400}, 64: {BLOCKED: 300, SPREAD: 900}}
+    found = [
+        Measurement(Problem("lu_solve", 1, 8, 8, "float32", nrhs), candidate, TIMED, us)
+        for nrhs, point in times.items()
+        for candidate, us in point.items()
+    ]
+    surface = build_surface(found)
+    (cell,) = (at for at, cell in enumerate(surface.axes["nrhs"]) if cell.span == Range(9, 16))
+    cases = surface.times[0, 0, 0, -1, 0, cell, 0].isfinite().tolist()
+    assert surface.candidates == [BLOCKED, SPREAD]
+    assert cases == [[True, True], [False, True], [False, True]]
+
+
+@pytest.mark.parametrize(("op", "mirrors"), [("svd", True), ("qr", False)])
+def test_an_iteration_ranks_a_wide_matrix_as_its_adjoint(op, mirrors):
+    points = [(4, 4, SPREAD), (256, 256, SPREAD), (256, 4, COMPOSITE)]
+    found = [
+        Measurement(OPS[op].problem(1, n, rows, "float32").as_ranked(), c, TIMED, 10 if c == winner else 100)
+        for rows, n, winner in points
+        for c in (SPREAD, COMPOSITE)
+    ]
+    wide = OPS[op].problem(1, 256, 4, "float32").as_ranked()
+    assert (model.ranking(fit(found), wide)[:1] == (COMPOSITE,)) == mirrors
+
+
 def test_torch_keeps_the_batches_just_past_its_change_of_method():
     times = {1: (100, 200), 8: (340, 900), 16: (680, 400)}
     pairs = [(b, c, us) for b, pair in times.items() for c, us in zip((PACKED, TORCH), pair, strict=True)]

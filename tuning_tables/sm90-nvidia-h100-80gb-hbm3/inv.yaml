@@ -12,14 +12,15 @@ provenance:
   date: "2026-12-31"
 rules:
 - {n: 1..8, batch: 33.., use: [custom:spread, custom:packed, cublas_batched, torch]}
-- {dtype: [float32, float64], n: 1..32, use: [custom:packed, custom:spread, torch]}
-- {dtype: [float64, complex64, complex128], n: 49..64, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {n: 1..64, batch: 1..512, use: [custom:spread, custom:packed, cublas_batched, torch]}
-- {dtype: [complex64, complex128], n: 65..208, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
-- {n: 9..512, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched, torch]}
+- {n: 49..64, batch: 129.., use: [custom:packed, custom:spread, custom:blocked]}
+- {n: 33..64, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [complex64, complex128], n: 1..208, batch: 1, use: [custom:spread, custom:packed, torch, custom:blocked]}
+- {dtype: [complex64, complex128], n: 1..352, batch: 1..128, use: [custom:spread, custom:packed, custom:blocked, cublas_batched, triangular, torch]}
+- {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular, torch]}
 - {n: 513..1024, batch: 1..16, use: [custom:blocked, torch]}
 - {dtype: [float32, float64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
-- {dtype: complex128, n: 1025..2048, batch: 2..4, use: [cusolver_looped, triangular]}
+- {dtype: complex128, n: 1025..2048, batch: 1, use: [torch, triangular]}
+- {dtype: complex128, n: 1025..2048, batch: 1..4, use: [cusolver_looped, triangular]}
 - {n: 1025..2048, batch: 1..4, use: [custom:blocked, torch, triangular]}
 - {dtype: float32, n: 2049..2816, batch: 1..4, use: [custom:blocked, torch]}
 - {dtype: float32, n: 2817..8192, batch: 1, use: [custom:blocked, torch]}

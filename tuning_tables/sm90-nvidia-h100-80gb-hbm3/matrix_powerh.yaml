@@ -20,6 +20,6 @@ rules:
 - {dtype: [float32, float64], n: 257..512, batch: 1..16, use: [composite, torch]}
 - {dtype: float32, n: 257..512, use: [composite]}
 - {n: 257..512, batch: 1..4, use: [composite, torch]}
-- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [composite, torch]}
 - {dtype: float32, n: 513..1024, batch: 1..16, use: [composite, torch]}
+- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [composite, torch]}
 - {dtype: float32, n: 1025..2048, batch: 1, use: [composite, torch]}

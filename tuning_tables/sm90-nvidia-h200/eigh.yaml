@@ -11,9 +11,10 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-31"
 rules:
-- {dtype: float32, n: 5..24, batch: 16385.., use: [custom:serial, custom:packed, custom:spread]}
+- {n: 1..8, batch: 8193..16384, use: [custom:packed, custom:serial, custom:spread]}
+- {dtype: float32, n: 5..24, batch: 8193.., use: [custom:serial, custom:packed, custom:spread]}
 - {dtype: [float32, float64, complex64], n: 13..24, use: [custom:spread, custom:serial]}
-- {n: 1..24, batch: 8193.., use: [custom:packed, custom:serial, custom:spread]}
+- {n: 1..24, batch: 16385.., use: [custom:packed, custom:serial, custom:spread]}
 - {dtype: complex128, n: 65..256, batch: 129.., use: [custom:blocked, custom:spread]}
 - {dtype: [float64, complex64, complex128], n: 97..256, batch: 257.., use: [custom:blocked, custom:spread]}
 - {n: 1..256, use: [custom:packed, custom:spread, custom:serial, custom:blocked]}

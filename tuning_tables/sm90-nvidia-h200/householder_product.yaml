@@ -14,19 +14,19 @@ rules:
 - {dtype: float32, n: 1..4, rows: 16385..1048576, batch: 1..32, use: [torch, cusolver_looped]}
 - {dtype: [float64, complex64, complex128], n: 1..4, rows: 2049..131072, use: [torch]}
 - {dtype: [float64, complex64, complex128], n: 1..4, rows: 2049..1048576, batch: 1..8, use: [torch, cusolver_looped]}
-- {dtype: [float32, float64], n: 5..16, rows: 16385..1048576, batch: 1..8, use: [torch, cusolver_looped]}
+- {dtype: float64, n: 1..8, rows: 1..128, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [float32, float64, complex64], n: 1..16, rows: 1..32, batch: 1..32768, use: [custom:spread, custom:packed, torch]}
 - {dtype: [float32, float64], n: 1..16, rows: 16385..131072, use: [torch]}
-- {dtype: [float32, float64, complex64], n: 5..24, rows: 1..16, batch: 1..16384, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float64, complex64, complex128], n: 1..32, rows: 33..16384, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [float32, float64], n: 5..16, rows: 16385..1048576, batch: 1..8, use: [torch, cusolver_looped]}
 - {n: 1..32, rows: 1..131072, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
-- {dtype: [float64, complex64, complex128], n: 1..32, rows: 1..16384, batch: 257.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {dtype: [complex64, complex128], n: 5..32, rows: 33..131072, batch: 1..32, use: [torch, cusolver_looped]}
+- {dtype: [float64, complex64, complex128], n: 1..32, rows: 1..16384, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [complex64, complex128], n: 5..32, rows: 2049..131072, batch: 1..32, use: [torch, cusolver_looped]}
 - {n: 1..32, rows: 1..16384, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: float32, n: 33..48, rows: 1..16384, batch: 1..1024, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float32, float64], n: 17..64, rows: 16385..131072, batch: 1..16, use: [torch, cusolver_looped]}
 - {dtype: [float32, float64], n: 33..64, rows: 1..16384, use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {n: 33..128, rows: 1..208, batch: 1, use: [custom:spread, custom:packed, torch]}
-- {dtype: complex128, n: 33..208, rows: 1..16384, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
+- {dtype: [float32, float64], n: 65..128, rows: 1..208, batch: 1..2, use: [custom:spread, custom:packed, torch]}
+- {dtype: [complex64, complex128], n: 33..160, rows: 1..208, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
 - {n: 33..256, rows: 2049..16384, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 209..256, rows: 1025..16384, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 65..256, rows: 49..2048, use: [custom:packed, custom:spread, custom:blocked, torch]}

@@ -20,7 +20,7 @@ rules:
 - {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular, torch]}
 - {n: 513..1024, batch: 1..16, use: [custom:blocked, torch]}
 - {dtype: [float32, float64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
-- {dtype: complex128, n: 1025..2048, batch: 2..4, use: [cusolver_looped, triangular]}
-- {n: 1025..2048, batch: 1..4, use: [custom:blocked, torch, triangular]}
+- {dtype: complex128, n: 1025..2048, batch: 3..4, use: [cusolver_looped, triangular]}
+- {n: 1025..2048, batch: 1..4, use: [custom:blocked, triangular, cusolver_looped]}
 - {dtype: float32, n: 2049..2816, batch: 1..4, use: [custom:blocked, torch]}
 - {dtype: float32, n: 2817..8192, batch: 1, use: [custom:blocked, torch]}

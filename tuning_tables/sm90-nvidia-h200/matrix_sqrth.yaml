@@ -11,23 +11,23 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-31"
 rules:
+- {dtype: [float32, float64, complex64], n: 1..8, use: [custom:packed, custom:spread, composite, torch]}
 - {dtype: [float64, complex64, complex128], n: 13..16, batch: 2049.., use: [custom:spread, custom:packed, composite, torch]}
 - {n: 1..16, batch: 1..1024, use: [custom:packed, custom:spread, composite, torch]}
-- {dtype: [float32, float64], n: 1..16, use: [custom:packed, custom:spread, composite, torch]}
-- {dtype: complex128, n: 9..48, batch: 257.., use: [custom:spread, custom:packed, composite, torch]}
-- {dtype: complex128, n: 1..48, batch: 1..2048, use: [custom:packed, custom:spread, composite, torch]}
+- {dtype: [float32, float64], n: 9..16, use: [custom:packed, custom:spread, composite, torch]}
+- {dtype: complex128, n: 25..48, batch: 257.., use: [custom:spread, composite, custom:packed, torch]}
+- {dtype: complex128, n: 17..48, batch: 1..512, use: [custom:packed, custom:spread, composite, torch]}
 - {dtype: [float64, complex64], n: 49..96, batch: 129.., use: [custom:spread, composite, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], n: 33..96, batch: 257.., use: [custom:spread, custom:packed, composite, torch]}
-- {dtype: float32, n: 65..128, batch: 129.., use: [custom:spread, composite, custom:packed]}
 - {dtype: complex128, n: 65..128, use: [composite, custom:spread, torch]}
-- {dtype: float32, n: 17..128, batch: 1..2048, use: [custom:packed, custom:spread, composite, torch]}
-- {n: 97..128, use: [composite, custom:spread, torch]}
-- {n: 9..128, batch: 513.., use: [custom:spread, custom:packed, composite, torch]}
-- {dtype: complex128, n: 5..256, batch: 257.., use: [custom:spread, custom:packed, composite, torch]}
+- {dtype: float32, n: 17..128, batch: 1..256, use: [custom:packed, custom:spread, composite, torch]}
+- {dtype: [float64, complex64, complex128], n: 97..128, use: [composite, custom:spread, torch]}
+- {n: 33..128, batch: 257.., use: [custom:spread, custom:packed, composite, torch]}
+- {dtype: [float64, complex64, complex128], n: 5..128, batch: 513.., use: [custom:spread, custom:packed, composite, torch]}
+- {dtype: [float32, float64], n: 17..256, batch: 2049.., use: [custom:spread, custom:packed, composite, torch]}
 - {n: 1..256, use: [custom:packed, composite, custom:spread, torch]}
 - {dtype: [float32, float64], n: 257..512, batch: 1..16, use: [composite, torch]}
 - {dtype: float32, n: 257..512, use: [composite]}
 - {n: 257..512, batch: 1..4, use: [composite, torch]}
-- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [composite, torch]}
 - {dtype: float32, n: 513..1024, batch: 1..16, use: [composite, torch]}
+- {dtype: [float32, float64], n: 513..1024, batch: 1..4, use: [composite, torch]}
 - {dtype: float32, n: 1025..2048, batch: 1, use: [composite, torch]}
