@@ -66,8 +66,8 @@ def by_columns(side_by_side: Tensor) -> Mix:
     """Time grows in proportion to the columns. Fewer take no longer, though a prediction may claim it.
 
     `side_by_side` marks the candidates that give a few columns to each block. Their columns are all but free until they
-    fill the GPU, which a sum of squares follows: at counts left out of the shipped sweeps it is 3% off in the mean,
-    where a plain sum is 17% too high.
+    fill the GPU, which a sum of squares follows. For `streamed`, at counts left out of the shipped sweeps, it is 3% too
+    high in the mean, and a plain sum 18%.
     """
     power = torch.where(side_by_side, 2.0, 1.0)
 
