@@ -1,7 +1,7 @@
 // In place of cuSolverDx on the emulator. Each function traps unless its operands lie as the library's manual says,
 // and then writes what the test has worked out, in the same way.
 extern "C" {
-const float* tables[5];
+[[gnu::externally_visible]] const float* tables[5];  // the test fills it
 }
 enum Table { GIVEN, GIVEN_B, FIRST, SECOND, VECTOR };  // matrices are by rows
 
