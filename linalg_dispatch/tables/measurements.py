@@ -36,6 +36,11 @@ class Measurement(NamedTuple):
     noise: float = 0.0  # spread of the wall times, as a fraction
     traced: bool = False  # a shape from a user's program, not from the grid
 
+    @property
+    def busy_us(self) -> float:
+        """The time on the device, where it is known. One that exceeds the wall time was taken with cold caches."""
+        return min(self.wall_us, self.device_us) if self.device_us else self.wall_us
+
 
 def path_for(folder: Path, op: str) -> Path:
     """Where a sweep writes. An installed package has a packed file beside it instead, which `read` falls back on."""

@@ -38,9 +38,7 @@ def ranking_times(point: list[Measurement]) -> dict[Candidate, float]:
     """One problem's wall times, corrected so that noise picks no winner, and the device's time breaks a tie."""
     times = {m.candidate: math.inf if m.status == FAILED else m.wall_us for m in point}
     timed = [m for m in point if m.status == TIMED]
-
-    # No call is quicker than its work on the device. A device time that says so was taken with cold caches.
-    on_device = {m.candidate: min(m.device_us or math.inf, m.wall_us) for m in timed}
+    on_device = {m.candidate: m.busy_us for m in timed}
 
     # Single kernels share their host code. So of those that the host bounds, the quickest was the least disturbed.
     alike = [m.candidate for m in timed if m.candidate.variant in ONE_LAUNCH]

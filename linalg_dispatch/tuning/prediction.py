@@ -36,7 +36,7 @@ class Predictor:
             self._seen[_family(measurement.problem, measurement.candidate)].append(measurement)
         if measurement.status == TIMED:
             line = measurement.candidate, measurement.problem.at_batch(0)
-            self._least_us[line] = min(self._least_us[line], measurement.wall_us, measurement.device_us or math.inf)
+            self._least_us[line] = min(self._least_us[line], measurement.busy_us)
 
     def predict(self, problem: Problem, candidate: Candidate) -> float:
         """Microseconds, erring low; 0 if nothing is known."""
@@ -84,8 +84,7 @@ def _may_have_stopped_looping(candidate: Candidate, earlier: list[Measurement], 
 
 def _growing_us(measurement: Measurement) -> float:
     """Our routes cost the host the same at any batch, so a rise in that cost is a disturbance, and no slope."""
-    on_device = measurement.device_us if measurement.candidate.backend in OURS else 0.0
-    return min(measurement.wall_us, on_device or math.inf)
+    return measurement.busy_us if measurement.candidate.backend in OURS else measurement.wall_us
 
 
 def _is_within(small: Problem, large: Problem) -> bool:
