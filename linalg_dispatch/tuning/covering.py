@@ -2,7 +2,7 @@
 
 The box that saves most is added, again and again, until none is worth a rule or there are too many. Then each box is
 reshaped given all the others, and those that would be missed least are dropped. Later rounds trade weak boxes for
-better ones.
+better ones. A full table gets stuck that way, so its boxes are then rebuilt a few at a time.
 """
 
 from __future__ import annotations
@@ -20,23 +20,32 @@ _OPEN_END = 0.1  # of a rule's worth: where it makes little difference, a range 
 _WIDER = 1e-6  # for each step along an axis: where it makes none, the range goes on
 _ROUNDS = 4
 _SPARE = 10  # boxes that a round may try beyond the limit
+_REBUILT = 8  # neighbours in a full table that are taken out together
 _SPREAD_SEEDS = 4
 
 
 def cover(scorer: Scorer, most: int) -> list[Patch]:
     """Among the boxes that end at the same order, one round adds its own on top and the next beneath."""
     turns = itertools.count(TURNS // 2, -1), itertools.count(TURNS // 2 + 1)
-    best = Stack(scorer)
-    for side in itertools.islice(itertools.cycle(turns), _ROUNDS):
-        stack = Stack(scorer, best.patches)
-        _extend(stack, side, most + _SPARE)
-        _revise(stack)
-        while (excess := len(stack.patches) - most) > 0:
-            for _ in range(math.ceil(excess / 2)):
-                stack.remove(min(stack.patches, key=stack.worth))
-            _revise(stack)
-        best = min(stack, best, key=lambda each: float(each.cost.sum()) + len(each.patches))
+    sides, best = itertools.cycle(turns), Stack(scorer)
+    for _ in range(_ROUNDS):
+        best = _better_of(best, best.patches, next(sides), most)
+    if len(best.patches) == most:
+        for start in range(0, most, _REBUILT // 2):
+            best = _better_of(best, best.patches[:start] + best.patches[start + _REBUILT :], next(sides), most)
     return best.trimmed()
+
+
+def _better_of(best: Stack, kept: list[Patch], turns: Iterator[int], most: int) -> Stack:
+    """`best`, or what a round makes of the kept patches."""
+    stack = Stack(best.scorer, kept)
+    _extend(stack, turns, most + _SPARE)
+    _revise(stack)
+    while (excess := len(stack.patches) - most) > 0:
+        for _ in range(math.ceil(excess / 2)):
+            stack.remove(min(stack.patches, key=stack.worth))
+        _revise(stack)
+    return min(stack, best, key=lambda each: float(each.cost.sum()) + len(each.patches))
 
 
 def _extend(stack: Stack, turns: Iterator[int], most: int) -> None:

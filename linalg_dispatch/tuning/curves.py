@@ -18,6 +18,7 @@ from .forms import fills_gpu
 
 _LEAST_MARGIN, _MOST_MARGIN = 0.03, 0.25
 _SLOW_US = 2000
+_FAR_AHEAD = 1.5
 _TIE = 1.08  # times the best wall time: the host's own pace varies as much
 _DEVICE_POWER = 0.2  # among those that tie, half the time on the device counts as 13% less
 
@@ -76,7 +77,8 @@ def _along_batch(line: list[Measurement], candidates: list[Candidate], loops_rea
 
     first, last = line[0].problem.batch, line[-1].problem.batch
     is_slow = min(curve.get(last, math.inf) for curve in curves.values()) > _SLOW_US
-    reach = Range(first if first > 2 else 1, UNBOUNDED if fills_gpu(line[-1].problem, is_slow) else last)
+    most = UNBOUNDED if fills_gpu(line[-1].problem, is_slow) else last
+    reach = Range(first if first > 2 else 1, min(most, _end_of_a_leading_loop(curves, last, loops_reach)))
 
     def time(candidate: Candidate, cell: Cell) -> float:
         if candidate not in curves or cell.span.high < reach.low or cell.span.low > reach.high:
@@ -87,6 +89,14 @@ def _along_batch(line: list[Measurement], candidates: list[Candidate], loops_rea
 
     times = torch.tensor([[time(candidate, cell) for candidate in candidates] for cell in BATCHES])
     return times[:, None].expand(-1, 2, -1)
+
+
+def _end_of_a_leading_loop(curves: dict[Candidate, dict[int, float]], last: int, reach: dict[Candidate, int]) -> int:
+    """No rule may name a loop past its timed batches. Where it is far ahead, no rule should name the rest either."""
+    times = {candidate: curve.get(last, math.inf) for candidate, curve in curves.items()}
+    best = min(times, key=times.__getitem__)
+    unlooped = min((us for candidate, us in times.items() if candidate.backend not in LOOPED), default=math.inf)
+    return max(last, reach[best]) if unlooped > _FAR_AHEAD * times[best] else UNBOUNDED
 
 
 def _undisturbed(line: list[Measurement]) -> list[Measurement]:

@@ -27,6 +27,9 @@ _HEAD_START = 0.08
 _EVENNESS = 0.25  # the power of the usage that is left
 _MEASURED = 2.0  # the weight of a case that was measured: about 1.5 times the best is then worth a rule
 
+# No pick should take twice the time of the best. Near that, the rarest cell counts as much as any.
+_LIMIT, _BREACH = math.log(1.8), 4.0
+
 # The usual call is what users compare, so where it was measured a lesser loss counts too.
 _BEARABLE_IF_USUAL, _USUAL = math.log(1.06), 12.0
 
@@ -50,6 +53,8 @@ def prices_of(surface: Surface, times: Tensor) -> Prices:
     even = scale**_EVENNESS * ~surface.guessed[..., None, None]
     even *= scale.sum() / even.sum()
     picks = scale * (loss - _NOISE).clamp(min=0) + even * _gravity(surface, times)
+
+    picks += _BREACH * (loss - _LIMIT).clamp(min=0) * (even > 0)
 
     is_measured = surface.measured.isfinite().any(-1) & needs
     measured = surface.measured[is_measured].masked_fill(~runs[is_measured], math.nan)

@@ -63,7 +63,7 @@ def build_surface(found: list[Measurement]) -> Surface:
     if shares_as_columns(op):
         times = torch.cat([times, torch.full_like(times[..., :1, :], math.nan)], -2)
     measured, usual_cells = torch.full_like(times, math.nan), torch.zeros_like(guessed)
-    for problem in sorted({m.problem for m in found}):
+    for problem in _as_good_as_measured(found):
         if cell := _cell_of(problem.as_one_matrix() if problem.shared else problem, axes):
             cases = slice(SHARED, None) if problem.shared else slice(SHARED)
             measured[cell][cases] = sheets.curves[problem.at_batch(0)][cells.place_of(cells.BATCHES, problem.batch), 0]
@@ -75,6 +75,12 @@ def build_surface(found: list[Measurement]) -> Surface:
     if TORCH in sheets.candidates:
         times[..., sheets.candidates.index(TORCH)] /= _OFF_THE_GRID
     return Surface(op, sheets.candidates, axes, times, guessed, measured, usual_cells)
+
+
+def _as_good_as_measured(found: list[Measurement]) -> list[Problem]:
+    """The grid steps from one large matrix to four. The lead often changes at two, and its times follow from theirs."""
+    problems = {m.problem for m in found}
+    return sorted(problems | {p.at_batch(2) for p in problems if p.batch == 1 and p.at_batch(4) in problems})
 
 
 def _cell_of(problem: Problem, axes: dict[str, tuple[Any, ...]]) -> tuple[int, ...] | None:

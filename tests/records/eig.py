@@ -89,7 +89,6 @@ _SHARED = {
     "telling_entry": (-1, -1),
     "kernel_classes": 3,
     "needs_the_host": lambda route, n: n > 128 or route not in ("auto", "custom"),
-    "swept_on": ("H200",),
 }
 
 RECORDS = [

@@ -54,7 +54,6 @@ RECORDS = [
         largest_on_chip=lambda dtype: {"float32": 88, "complex128": 48}.get(dtype, 64),
         kernel_classes=4,
         needs_the_host=_is_off_the_chip,
-        swept_on=("H200",),
         condition=lambda matrix: 1 + matrix.abs().sum(-2).amax(-1),
     ),
 ]

@@ -267,6 +267,13 @@ def test_a_looped_backend_is_never_stretched():
         assert LOOPED not in model.ranking(rules, inv(timed_to + 1, line.problem.n))
 
 
+def test_past_the_batches_of_a_loop_that_is_far_ahead_the_next_table_answers():
+    lines = [line for line in lines_of("inv") if line.problem.n == 512]
+    beyond = inv(4 * lines[0].batches[-1], 512)
+    assert not model.ranking(fit(by_size("inv", {512: {LOOPED: 3000, TORCH: 9000}})), beyond)
+    assert model.ranking(fit(by_size("inv", {512: {LOOPED: 3000, TORCH: 3600}})), beyond)[0] == TORCH
+
+
 def test_a_loop_that_was_timed_on_larger_matrices_serves_the_sizes_below():
     found = by_size("inv", {512: {BLOCKED: 10, LOOPED: 50, TORCH: 200}, 1024: {LOOPED: 200, TORCH: 800}})
     skipped = [m._replace(status=PREDICTED) if (m.candidate, m.problem.n) == (LOOPED, 512) else m for m in found]

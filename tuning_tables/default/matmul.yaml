@@ -8,7 +8,7 @@ rules:
 - {dtype: [float32, float64, complex64], n: 1..32, rows: 1..32, nrhs: 1..32, use: [custom, torch]}
 - {dtype: [float32, float64, complex64], n: 1..64, rows: 1..64, nrhs: 1..8, use: [custom, torch]}
 - {dtype: [float32, float64, complex64], n: 1..16, rows: 1..16, nrhs: 65.., use: [custom, torch]}
-- {n: 1..4, rows: 1..4, nrhs: 65.., use: [custom, torch]}
+- {n: 1..8, rows: 1..8, nrhs: 65.., use: [custom, torch]}
 # A tall left side.
 - {n: 1..4, rows: 65.., nrhs: 1..16, use: [custom, torch]}
 - {dtype: [float32, float64], n: 1..16, rows: 65.., nrhs: 1..16, use: [custom, torch]}
@@ -20,14 +20,19 @@ rules:
 - {n: 1..64, rows: 1..256, nrhs: 1..64, batch: 1..16, use: [custom, torch]}
 - {dtype: [float32, float64, complex64], n: 1..64, rows: 1..256, nrhs: 1..64, batch: 1..128, use: [custom, torch]}
 - {dtype: [float32, float64, complex64], n: 1..64, rows: 1..4096, nrhs: 1..64, batch: 1..16, use: [custom, torch]}
-- {n: 1..32, rows: 1..1024, nrhs: 1..32, batch: 1..64, use: [custom, torch]}
-- {n: 1..32, rows: 1..32768, nrhs: 1..32, batch: 1..4, use: [custom, torch]}
+- {dtype: [float32, float64, complex64], n: 1..32, rows: 1..1024, nrhs: 1..32, batch: 1..64, use: [custom, torch]}
+- {dtype: [float32, float64, complex64], n: 1..32, rows: 1..32768, nrhs: 1..32, batch: 1..4, use: [custom, torch]}
+- {n: 1..32, rows: 1..256, nrhs: 1..32, batch: 1..128, use: [custom, torch]}
+- {n: 1..32, rows: 1..2048, nrhs: 1..32, batch: 1..16, use: [custom, torch]}
+- {n: 1..32, rows: 1..16384, nrhs: 1..32, batch: 1..2, use: [custom, torch]}
 - {dtype: [float32, float64], n: 1..64, rows: 1..32768, nrhs: 1..64, batch: 1, use: [custom, torch]}
 - {n: 1..64, rows: 1..64, nrhs: 65..4096, batch: 1..16, use: [custom, torch]}
 - {n: 1..32, rows: 1..32, nrhs: 65..1024, batch: 1..64, use: [custom, torch]}
+- {dtype: [float32, float64, complex64], n: 1..8, rows: 1..32, nrhs: 65..4096, batch: 1..64, use: [custom, torch]}
 - {n: 1..32, rows: 1..32, nrhs: 65..32768, batch: 1..4, use: [custom, torch]}
 - {dtype: [float32, float64], n: 1..64, rows: 1..64, nrhs: 65..32768, batch: 1, use: [custom, torch]}
 - {dtype: [float32, float64], n: 65..256, rows: 1..64, nrhs: 1..64, batch: 1..64, use: [custom, torch]}
+- {n: 65..128, rows: 1..32, nrhs: 1..32, batch: 1..128, use: [custom, torch]}
 - {n: 65..512, rows: 1..16, nrhs: 1..16, batch: 1..256, use: [custom, torch]}
 # Everywhere else: torch.
 - {use: [torch]}

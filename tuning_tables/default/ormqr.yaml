@@ -11,5 +11,8 @@ rules:
 - {rows: 129..512, nrhs: 1..16, use: [custom, torch]}
 - {rows: 1..2048, nrhs: 1..512, batch: 2.., use: [custom, torch, cusolver_looped]}
 - {rows: 1..256, nrhs: 1..2048, batch: 2.., use: [custom, torch, cusolver_looped]}
+- {dtype: float32, rows: 1..512, nrhs: 1..16384, batch: 2.., use: [custom, torch, cusolver_looped]}
+- {dtype: float32, rows: 1..2048, nrhs: 1..2048, batch: 4.., use: [custom, torch, cusolver_looped]}
+- {rows: 1..256, nrhs: 1..4096, batch: 4.., use: [custom, torch, cusolver_looped]}
 # Everywhere else: torch, or a vendor route where that is faster or torch is vetoed.
 - {use: [torch, cusolver_looped]}

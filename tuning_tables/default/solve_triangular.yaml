@@ -34,6 +34,7 @@ rules:
 - {shared: true, n: 1025..2048, nrhs: 1..4, batch: 17.., use: [custom, triangular]}
 - {n: 1025..4096, nrhs: 5..31, batch: 2.., use: [custom, torch, triangular]}
 - {n: 4097..8192, nrhs: 5..31, batch: 3.., use: [custom, torch, triangular]}
+- {shared: false, n: 2049..8192, nrhs: 2..4, batch: 3.., use: [custom, torch, triangular]}
 - {shared: false, n: 1025..2048, nrhs: 1..4, batch: 3.., use: [custom, torch, triangular]}
 - {shared: false, n: 2049..4096, nrhs: 1..4, batch: 5.., use: [custom, torch, triangular]}
 - {shared: false, n: 4097..8192, nrhs: 1..4, batch: 7.., use: [custom, torch, triangular]}

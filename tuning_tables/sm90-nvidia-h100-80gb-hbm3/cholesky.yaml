@@ -12,20 +12,20 @@ provenance:
   date: "2026-12-31"
 rules:
 - {dtype: float64, n: 1..4, batch: 4097.., use: [custom:spread, custom:packed, torch]}
-- {dtype: float64, n: 5..16, batch: 1..2048, use: [custom:spread, custom:packed, torch]}
 - {dtype: float32, n: 25..32, use: [custom:spread, custom:packed, torch]}
-- {dtype: complex128, n: 25..48, batch: 33.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {n: 33..64, batch: 1..256, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {dtype: [complex64, complex128], n: 1..48, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {n: 25..48, batch: 65.., use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], n: 5..128, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: complex128, n: 1..128, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float32, float64], n: 1..208, batch: 1, use: [custom:packed, custom:spread, torch]}
 - {dtype: complex128, n: 353..1024, batch: 2, use: [cusolver_looped, custom:blocked, cupy, torch]}
-- {dtype: complex64, n: 1..1024, batch: 1..512, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {dtype: [complex64, complex128], n: 129..1024, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: complex128, n: 129..1024, batch: 1, use: [torch, cusolver_looped]}
 - {n: 1..1024, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: complex128, n: 1025..2048, batch: 2, use: [cusolver_looped, custom:blocked, torch]}
 - {dtype: complex64, n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
 - {n: 1025..2048, batch: 1, use: [torch, cusolver_looped]}
 - {n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
-- {dtype: float32, n: 2049..4096, batch: 3..8, use: [custom:blocked, cusolver_looped, torch]}
-- {dtype: float32, n: 2049..8192, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 2049..8192, batch: 1..2, use: [cusolver_looped, custom:blocked, torch]}
+- {dtype: float32, n: 2049..4096, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 2049..4096, batch: 1..8, use: [custom:blocked, cusolver_looped, torch]}
+- {dtype: float32, n: 4097..8192, batch: 1, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 4097..8192, batch: 1..2, use: [cusolver_looped, cusolver_batched, torch]}

@@ -11,7 +11,7 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-31"
 rules:
-- {dtype: [float32, float64], n: 1..4, use: [custom:packed, custom:spread, cublas_batched]}
+- {dtype: [float32, float64], n: 1..4, use: [custom:packed, custom:spread, triangular]}
 - {dtype: [float64, complex64, complex128], n: 9..32, batch: 65..2048, use: [custom:packed, custom:spread, triangular]}
 - {dtype: float32, n: 33..512, batch: 1025.., use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched]}
 - {n: 1..512, use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched]}
@@ -19,5 +19,5 @@ rules:
 - {dtype: [float32, float64, complex64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
 - {dtype: [float32, float64], n: 1025..2048, batch: 1..32, use: [custom:blocked, cublas_batched, triangular]}
 - {n: 1025..2048, batch: 1..4, use: [custom:blocked, cublas_batched, cusolver_looped]}
-- {dtype: float32, n: 2049..4096, batch: 1..4, use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: float32, n: 2049..4096, batch: 1..4, use: [custom:blocked, cublas_batched, cusolver_looped]}
 - {dtype: float32, n: 4097..8192, batch: 1, use: [custom:blocked, cusolver_looped, triangular]}

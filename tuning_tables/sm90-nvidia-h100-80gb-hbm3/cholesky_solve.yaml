@@ -11,43 +11,43 @@ provenance:
   linalg_dispatch: "0.1.0"
   date: "2026-12-31"
 rules:
+- {dtype: [complex64, complex128], shared: false, n: 1..32, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:streamed, torch]}
 - {dtype: [float32, float64], shared: false, n: 1..32, nrhs: 1..131072, use: [custom:packed, custom:spread, custom:streamed, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 97..128, nrhs: 1..32, batch: 33.., use: [custom:blocked, custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float32, float64], shared: false, n: 33..128, nrhs: 1025..131072, batch: 3..8, use: [custom:packed, custom:spread, custom:blocked]}
-- {shared: false, n: 1..128, nrhs: 257..1024, batch: 5.., use: [custom:spread, custom:packed, custom:blocked, custom:streamed, cublas_batched]}
-- {shared: false, n: 49..128, nrhs: 1..8, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {shared: false, n: 33..128, nrhs: 9..1024, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 1..128, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, triangular, custom:streamed, torch]}
+- {shared: false, n: 49..96, nrhs: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {shared: false, n: 33..96, nrhs: 1..1024, batch: 17.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, triangular]}
+- {dtype: [float32, float64], shared: false, n: 33..128, nrhs: 513..131072, batch: 3..8, use: [custom:spread, custom:packed, custom:streamed]}
+- {dtype: [float32, float64], shared: false, n: 33..208, nrhs: 1..32, batch: 1..512, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 1..4096, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 1..131072, batch: 1..4, use: [custom:packed, custom:spread, custom:blocked, custom:streamed, cusolver_looped, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 353..512, nrhs: 1..256, batch: 3..64, use: [custom:blocked, custom:streamed, triangular, cublas_batched]}
-- {shared: false, n: 129..512, nrhs: 9..128, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 129..512, nrhs: 1..256, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], shared: false, n: 257..704, nrhs: 1..2048, batch: 1..4, use: [custom:streamed, torch]}
-- {dtype: complex128, shared: false, n: 129..704, nrhs: 17..512, batch: 33.., use: [custom:blocked, triangular, cublas_batched, custom:streamed]}
-- {dtype: float32, shared: false, n: 129..704, nrhs: 1..256, batch: 1..32, use: [custom:streamed, custom:packed, custom:spread]}
-- {shared: false, n: 129..704, nrhs: 1..64, batch: 2.., use: [custom:blocked, custom:streamed, custom:packed, custom:spread]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 353..1024, nrhs: 65..1024, batch: 3.., use: [custom:blocked, cublas_batched, triangular, custom:streamed]}
-- {dtype: float32, shared: false, n: 257..1024, nrhs: 4097..131072, batch: 1, use: [custom:blocked, cublas_batched, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 705..1024, nrhs: 65..2048, batch: 3.., use: [custom:blocked, cublas_batched, triangular]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 705..1024, nrhs: 17..2048, batch: 33.., use: [custom:blocked, cublas_batched, triangular, custom:streamed]}
-- {shared: false, n: 129..1024, nrhs: 65..1024, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, custom:streamed, triangular]}
-- {shared: false, n: 705..1024, nrhs: 1..1024, batch: 33.., use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
-- {shared: false, n: 129..1024, nrhs: 5..1024, batch: 1..8, use: [custom:streamed, custom:packed, custom:spread, torch, triangular]}
-- {dtype: float32, shared: false, n: 705..1408, nrhs: 1..128, batch: 5..32, use: [custom:streamed, custom:blocked, triangular]}
-- {dtype: [float32, float64], shared: false, n: 1409..2048, nrhs: 65..4096, batch: 2.., use: [custom:blocked, triangular, cublas_batched]}
-- {dtype: complex128, shared: false, n: 705..2048, nrhs: 17..64, batch: 17..32, use: [custom:blocked, cublas_batched, custom:streamed, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 705..2048, nrhs: 1..64, batch: 2.., use: [custom:blocked, custom:streamed, triangular, cublas_batched]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 705..2048, nrhs: 257..4096, batch: 1..4, use: [custom:blocked, torch, triangular]}
-- {shared: false, n: 705..2048, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64], shared: false, n: 705..2048, nrhs: 1..2048, batch: 2.., use: [custom:blocked, triangular, cublas_batched]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 513..2048, nrhs: 3..128, batch: 1..4, use: [custom:streamed, torch, triangular]}
-- {dtype: float32, shared: false, n: 2049..4096, nrhs: 1..64, batch: 17..32, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
-- {shared: false, n: 2049..4096, nrhs: 3..64, batch: 3..8, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 2..64, batch: 5..16, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
-- {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 1, batch: 2..16, use: [cusolver_looped, custom:streamed, triangular]}
-- {shared: false, n: 705..4096, nrhs: 1..256, batch: 2..4, use: [custom:blocked, cusolver_looped, custom:streamed, triangular]}
-- {dtype: float32, shared: false, n: 1025..4096, nrhs: 1..4096, batch: 2..4, use: [custom:blocked, cusolver_looped, cublas_batched]}
-- {shared: false, n: 513..4096, nrhs: 1..256, batch: 1..4, use: [torch, triangular]}
-- {dtype: float32, shared: false, n: 353..8192, nrhs: 1..4096, batch: 1, use: [custom:blocked, triangular, torch]}
-- {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..64, batch: 1..8, use: [custom:blocked, custom:streamed, triangular, cublas_batched]}
+- {shared: false, n: 33..352, nrhs: 9..64, batch: 1..64, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64], shared: false, n: 257..704, nrhs: 1025..2048, batch: 1..4, use: [custom:streamed, custom:blocked, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 257..1024, nrhs: 1..256, batch: 5..64, use: [custom:blocked, custom:streamed, triangular, cublas_batched]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 353..1024, nrhs: 129..1024, batch: 3..8, use: [custom:blocked, custom:streamed, cublas_batched, cusolver_looped]}
+- {dtype: float32, shared: false, n: 353..1024, nrhs: 1025..131072, batch: 1, use: [custom:blocked, torch]}
+- {dtype: complex128, shared: false, n: 97..1024, nrhs: 17..64, batch: 5.., use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched, custom:streamed]}
+- {shared: false, n: 705..1024, nrhs: 513..2048, batch: 2.., use: [custom:blocked, cublas_batched, triangular]}
+- {shared: false, n: 97..1024, nrhs: 1..16, batch: 65.., use: [custom:streamed, custom:packed, custom:spread]}
+- {shared: false, n: 33..1024, nrhs: 1..256, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch, triangular]}
+- {shared: false, n: 33..1024, nrhs: 65..1024, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, custom:streamed, triangular]}
+- {shared: false, n: 33..1024, nrhs: 1..1024, batch: 1..64, use: [custom:streamed, custom:packed, custom:spread, torch, triangular]}
+- {shared: false, n: 1025..2048, nrhs: 1..32, batch: 9..32, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 65..2048, batch: 2.., use: [custom:blocked, triangular, cublas_batched]}
+- {dtype: [complex64, complex128], shared: false, n: 1025..2048, nrhs: 5..128, batch: 1..4, use: [custom:streamed, torch]}
+- {dtype: [float64, complex64], shared: false, n: 513..2048, nrhs: 33..64, batch: 33.., use: [custom:blocked, cublas_batched, triangular, custom:streamed]}
+- {dtype: [float32, float64], shared: false, n: 1409..2048, nrhs: 257..4096, use: [custom:blocked, torch]}
+- {dtype: [float64, complex64], shared: false, n: 97..2048, nrhs: 1..64, batch: 9.., use: [custom:blocked, custom:packed, custom:spread, custom:streamed, cublas_batched, triangular]}
+- {dtype: [complex64, complex128], shared: false, n: 705..2048, nrhs: 5..4096, batch: 1..4, use: [torch, custom:blocked, triangular]}
+- {dtype: [float32, float64], shared: false, n: 97..2048, nrhs: 1..1024, batch: 3.., use: [custom:spread, custom:packed, custom:blocked, custom:streamed, triangular, cublas_batched]}
+- {dtype: float64, shared: false, n: 257..2048, nrhs: 33..4096, batch: 1..4, use: [custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 1025..2048, nrhs: 1..64, batch: 9..32, use: [custom:blocked, cublas_batched, custom:streamed, triangular]}
+- {shared: false, n: 1025..4096, nrhs: 3..64, batch: 2..8, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: [float32, float64, complex64], shared: false, n: 1025..4096, nrhs: 2..64, batch: 5..16, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: [complex64, complex128], shared: false, n: 1025..4096, nrhs: 1..2, batch: 1..8, use: [cusolver_looped, triangular, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 1025..4096, nrhs: 1, batch: 2..16, use: [cusolver_looped, custom:streamed, triangular]}
+- {dtype: float32, shared: false, n: 2049..4096, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, cublas_batched, triangular]}
+- {dtype: float32, shared: false, n: 1025..4096, nrhs: 257..4096, batch: 1..4, use: [custom:blocked, torch]}
+- {shared: false, n: 1025..4096, nrhs: 1..256, batch: 1..4, use: [torch, custom:blocked, cusolver_looped, triangular]}
+- {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..4096, batch: 1, use: [custom:blocked, triangular, cusolver_looped, torch]}
+- {dtype: float32, shared: false, n: 5633..8192, nrhs: 1..16384, batch: 1, use: [custom:blocked, torch, triangular]}
+- {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..64, batch: 3..8, use: [custom:blocked, custom:streamed, triangular, cublas_batched]}
+- {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..64, batch: 1..4, use: [custom:blocked, cusolver_looped, triangular, custom:streamed]}

@@ -14,15 +14,15 @@ rules:
 - {dtype: float32, n: 1..4, rows: 16385..1048576, batch: 1..32, use: [torch, cusolver_looped]}
 - {dtype: [float64, complex64, complex128], n: 1..4, rows: 2049..1048576, batch: 1..8, use: [torch, cusolver_looped]}
 - {dtype: [float64, complex64, complex128], n: 1..4, rows: 2049..131072, use: [torch]}
-- {dtype: [float32, float64], n: 1..16, rows: 16385..131072, use: [torch]}
 - {dtype: [float32, float64], n: 5..16, rows: 16385..1048576, batch: 1..8, use: [torch, cusolver_looped]}
+- {dtype: [float32, float64], n: 1..16, rows: 16385..131072, use: [torch]}
 - {n: 1..32, rows: 1..131072, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
 - {n: 9..32, rows: 1..2048, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: [complex64, complex128], n: 5..32, rows: 2049..131072, batch: 1..32, use: [torch, cusolver_looped]}
 - {n: 1..32, rows: 1..16384, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [float32, float64], n: 33..64, rows: 1..131072, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
-- {dtype: [float32, float64], n: 17..64, rows: 16385..131072, batch: 1..16, use: [torch, cusolver_looped]}
 - {dtype: [float32, float64], n: 33..64, rows: 1..16384, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: [float32, float64], n: 17..64, rows: 1..131072, batch: 1..16, use: [torch, cusolver_looped]}
 - {n: 33..128, rows: 1..16384, batch: 1, use: [custom:packed, custom:spread, torch, cusolver_looped]}
 - {n: 129..256, rows: 2049..16384, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: [float32, float64, complex64], n: 209..256, rows: 1..512, use: [custom:blocked, torch]}
@@ -36,7 +36,7 @@ rules:
 - {dtype: float32, n: 257..1024, rows: 209..16384, batch: 1..4, use: [custom:blocked, torch]}
 - {n: 257..1024, rows: 513..1024, batch: 1..16, use: [custom:blocked, torch]}
 - {dtype: complex128, n: 1025..2048, rows: 1025..2048, batch: 9..32, use: [cusolver_looped, torch]}
-- {dtype: complex128, n: 257..2048, rows: 513..2048, batch: 1..32, use: [torch, cusolver_looped]}
 - {n: 257..2048, rows: 513..2048, batch: 1..4, use: [custom:blocked, torch, cusolver_looped]}
+- {dtype: complex128, n: 257..2048, rows: 513..2048, batch: 1..32, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 1025..4096, rows: 209..4096, batch: 1..4, use: [custom:blocked, torch, cusolver_looped]}
 - {dtype: float32, n: 2049..8192, rows: 2049..8192, batch: 1, use: [torch, cusolver_looped]}

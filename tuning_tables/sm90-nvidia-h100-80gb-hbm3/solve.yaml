@@ -14,14 +14,14 @@ rules:
 - {dtype: [float64, complex64, complex128], shared: false, n: 1..4, nrhs: 1..8, use: [custom:spread, custom:packed, torch]}
 - {dtype: complex128, shared: false, n: 1..16, nrhs: 1..1024, use: [custom:packed, custom:spread, triangular, torch]}
 - {dtype: [float32, float64], shared: false, n: 1..32, nrhs: 1..131072, use: [custom:packed, custom:spread, torch]}
-- {dtype: complex128, shared: false, n: 49..64, nrhs: 17..64, batch: 65.., use: [custom:blocked, custom:spread, custom:packed]}
+- {dtype: complex128, shared: false, n: 49..64, nrhs: 17..64, batch: 65.., use: [custom:blocked, custom:packed, custom:spread]}
 - {dtype: float32, shared: false, n: 65..96, nrhs: 1..128, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 97..128, nrhs: 1..512, use: [custom:packed, custom:spread, custom:blocked, triangular, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..128, nrhs: 1..131072, batch: 1..8, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {shared: false, n: 17..160, nrhs: 1..16, batch: 513.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular, torch]}
 - {shared: false, n: 49..160, nrhs: 1..4, batch: 257.., use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular]}
 - {dtype: [float32, float64], shared: false, n: 129..256, nrhs: 1..131072, batch: 1..4, use: [custom:spread, custom:packed, custom:blocked, torch]}
-- {shared: false, n: 1..512, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, triangular, cublas_batched, torch]}
+- {shared: false, n: 1..512, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:blocked, triangular, torch]}
 - {shared: false, n: 705..1024, nrhs: 1025..2048, use: [custom:blocked, torch]}
 - {dtype: float32, shared: false, n: 257..1024, nrhs: 1..131072, batch: 1, use: [custom:blocked, torch]}
 - {shared: false, n: 513..1024, nrhs: 1..1024, batch: 1..16, use: [custom:blocked, torch]}

@@ -22,7 +22,7 @@ rules:
 - {dtype: complex64, n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
 - {n: 1025..2048, batch: 1, use: [torch, cusolver_looped]}
 - {n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
-- {dtype: float32, n: 2049..4096, batch: 2, use: [cusolver_looped, custom:blocked, torch]}
-- {dtype: float32, n: 2049..4096, batch: 1..2, use: [torch, cusolver_looped]}
+- {dtype: float32, n: 2817..4096, batch: 2, use: [cusolver_looped, custom:blocked, torch]}
+- {dtype: float32, n: 2049..4096, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 2049..4096, batch: 1..8, use: [custom:blocked, cusolver_looped, torch]}
 - {dtype: float32, n: 4097..8192, batch: 1..2, use: [cusolver_looped, torch]}

@@ -17,5 +17,5 @@ rules:
 - {dtype: complex128, n: 1409..2048, batch: 1, use: [triangular, cusolver_looped, custom:blocked]}
 - {dtype: [float32, float64], n: 1025..2048, batch: 1..32, use: [custom:blocked, cublas_batched, triangular]}
 - {n: 1025..2048, batch: 1..4, use: [custom:blocked, cublas_batched, triangular]}
-- {dtype: float32, n: 2049..4096, batch: 1..4, use: [custom:blocked, cublas_batched, triangular]}
+- {dtype: float32, n: 2049..4096, batch: 1..4, use: [custom:blocked, cublas_batched, cusolver_looped]}
 - {dtype: float32, n: 4097..8192, batch: 1, use: [custom:blocked, cusolver_looped, triangular]}

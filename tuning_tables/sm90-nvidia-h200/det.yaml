@@ -19,9 +19,8 @@ rules:
 - {dtype: complex64, n: 1..160, batch: 1, use: [custom:packed, custom:spread, torch]}
 - {dtype: [complex64, complex128], n: 97..1024, batch: 513.., use: [custom:blocked, custom:spread, custom:packed]}
 - {n: 1..1024, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, torch]}
-- {dtype: complex128, n: 1025..2048, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: complex128, n: 1025..2048, batch: 1..32, use: [custom:blocked, cusolver_looped]}
 - {dtype: float32, n: 1025..2048, batch: 1..32, use: [custom:blocked, torch]}
+- {dtype: complex128, n: 1025..2048, batch: 2..32, use: [custom:blocked, cusolver_looped]}
 - {n: 1025..2048, batch: 1..4, use: [custom:blocked, torch, cusolver_looped]}
 - {dtype: float32, n: 2049..4096, batch: 1..4, use: [custom:blocked, torch]}
 - {dtype: float32, n: 4097..8192, batch: 1..2, use: [custom:blocked, cusolver_looped]}

@@ -16,8 +16,8 @@ rules:
 - {dtype: [float64, complex64, complex128], n: 1..4, rows: 2049..1048576, batch: 1..8, use: [torch, cusolver_looped]}
 - {dtype: float64, n: 1..8, rows: 1..128, use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: [float32, float64, complex64], n: 1..16, rows: 1..32, batch: 1..32768, use: [custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64], n: 1..16, rows: 16385..131072, use: [torch]}
 - {dtype: [float32, float64], n: 5..16, rows: 16385..1048576, batch: 1..8, use: [torch, cusolver_looped]}
+- {dtype: [float32, float64], n: 1..16, rows: 16385..131072, use: [torch]}
 - {n: 1..32, rows: 1..131072, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
 - {dtype: [float64, complex64, complex128], n: 1..32, rows: 1..16384, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, torch]}
 - {dtype: [complex64, complex128], n: 5..32, rows: 2049..131072, batch: 1..32, use: [torch, cusolver_looped]}
@@ -29,7 +29,7 @@ rules:
 - {dtype: [complex64, complex128], n: 33..160, rows: 1..208, batch: 1, use: [custom:spread, custom:packed, torch, cusolver_looped]}
 - {n: 33..256, rows: 2049..16384, batch: 1, use: [torch, cusolver_looped]}
 - {dtype: float32, n: 209..256, rows: 1025..16384, batch: 1, use: [torch, cusolver_looped]}
-- {dtype: float32, n: 65..256, rows: 49..2048, use: [custom:packed, custom:spread, custom:blocked, torch]}
+- {dtype: float32, n: 65..256, rows: 1..2048, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {n: 33..256, rows: 1..16384, batch: 1..32, use: [custom:spread, custom:packed, custom:blocked, torch, cusolver_looped]}
 - {dtype: complex128, n: 257..512, rows: 353..2048, batch: 1, use: [torch, custom:blocked]}
 - {n: 33..512, rows: 33..512, use: [custom:packed, custom:spread, custom:blocked, torch]}

@@ -17,7 +17,7 @@ rules:
 - {dtype: float32, n: 1..64, batch: 1..256, use: [custom:spread, custom:packed, torch]}
 - {n: 1..96, batch: 1..64, use: [custom:spread, custom:packed, custom:blocked, torch]}
 - {dtype: [complex64, complex128], n: 97..208, batch: 1, use: [custom:packed, custom:spread, torch, cusolver_looped]}
-- {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, cublas_batched, triangular, torch]}
+- {n: 1..512, use: [custom:packed, custom:spread, custom:blocked, triangular, cublas_batched, torch]}
 - {n: 513..1024, batch: 1..16, use: [custom:blocked, torch]}
 - {dtype: [float32, float64], n: 513..1024, use: [custom:blocked, triangular, cublas_batched]}
 - {dtype: complex128, n: 1025..2048, batch: 3..4, use: [cusolver_looped, triangular]}

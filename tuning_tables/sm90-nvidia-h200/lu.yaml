@@ -23,11 +23,11 @@ rules:
 - {dtype: float32, n: 1..256, rows: 65..2048, use: [custom:packed, custom:spread, composite, torch]}
 - {n: 1..512, rows: 1..512, use: [custom:spread, custom:packed, composite, torch]}
 - {dtype: float32, n: 257..1024, rows: 257..1024, use: [composite, torch]}
-- {dtype: float32, n: 65..1024, rows: 209..16384, batch: 1..4, use: [composite, custom:spread, custom:packed, torch]}
 - {n: 257..1024, rows: 1..1024, batch: 1..16, use: [custom:packed, custom:spread, composite, torch]}
+- {dtype: float32, n: 65..1024, rows: 1..16384, batch: 1..4, use: [composite, torch]}
 - {dtype: float32, n: 257..2048, rows: 257..2048, batch: 1..32, use: [composite, torch]}
-- {dtype: [float32, float64], n: 513..2048, rows: 1..256, use: [custom:packed, custom:spread, composite, torch]}
-- {n: 257..2048, rows: 1..2048, batch: 1..4, use: [custom:spread, custom:packed, composite, torch]}
+- {n: 257..2048, rows: 1..2048, batch: 1..4, use: [custom:packed, custom:spread, composite, torch]}
+- {dtype: [float32, float64], n: 513..2048, rows: 1..256, use: [custom:packed, custom:spread, composite]}
 - {dtype: float32, n: 1025..4096, rows: 33..4096, batch: 1..4, use: [composite, torch]}
 - {dtype: float32, n: 2817..8192, rows: 2817..8192, batch: 1, use: [torch, composite]}
 - {dtype: [float32, float64], n: 2049..16384, rows: 33..256, batch: 1..32, use: [composite]}

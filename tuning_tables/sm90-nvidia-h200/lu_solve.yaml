@@ -13,41 +13,41 @@ provenance:
 rules:
 - {dtype: [float32, float64], shared: false, n: 1..32, nrhs: 1..131072, use: [custom:packed, custom:spread, custom:streamed, torch]}
 - {dtype: [float32, float64], shared: false, n: 33..128, nrhs: 513..131072, batch: 3..8, use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {shared: false, n: 97..256, nrhs: 1..64, batch: 1..32, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 65..4096, batch: 1..2, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 97..256, nrhs: 1..16, use: [custom:streamed, custom:spread, torch]}
-- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 2049..131072, batch: 1..4, use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
-- {dtype: float32, shared: false, n: 161..512, nrhs: 1..128, batch: 1..128, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {dtype: [float32, float64, complex64], shared: false, n: 49..512, nrhs: 9..256, batch: 1..32, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 97..512, nrhs: 2..8, batch: 3.., use: [custom:spread, custom:packed, custom:streamed, torch]}
-- {shared: false, n: 161..512, nrhs: 129..1024, batch: 9.., use: [custom:packed, custom:spread, custom:blocked, torch]}
-- {shared: false, n: 33..512, nrhs: 5..1024, batch: 17.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
-- {shared: false, n: 49..512, nrhs: 1..512, use: [custom:streamed, custom:packed, custom:spread, torch]}
-- {shared: false, n: 1..512, nrhs: 1..1024, batch: 3.., use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
-- {shared: false, n: 513..704, nrhs: 129..1024, batch: 3.., use: [custom:blocked, torch]}
-- {dtype: [float32, float64], shared: false, n: 33..704, nrhs: 1..2048, batch: 1..4, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 257..1024, nrhs: 4097..131072, batch: 1, use: [custom:blocked, triangular, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 705..1024, nrhs: 65..2048, batch: 2.., use: [custom:blocked, torch]}
+- {shared: false, n: 65..256, nrhs: 1..128, batch: 1..32, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 65..4096, batch: 1..4, use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {dtype: [float32, float64], shared: false, n: 33..256, nrhs: 1..131072, batch: 1..4, use: [custom:spread, custom:packed, custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 33..256, nrhs: 9..512, batch: 1..16, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float32, float64, complex64], shared: false, n: 1..352, nrhs: 9..1024, batch: 3..32, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
+- {shared: false, n: 33..512, nrhs: 1..1024, batch: 1..2, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {shared: false, n: 129..512, nrhs: 1..8, use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [complex64, complex128], shared: false, n: 97..512, nrhs: 1..16, batch: 129.., use: [custom:streamed, custom:spread, custom:packed, torch]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 129..512, nrhs: 1..128, batch: 17.., use: [custom:packed, custom:spread, custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 1..512, nrhs: 129..1024, batch: 9.., use: [custom:spread, custom:packed, custom:blocked, torch]}
+- {shared: false, n: 49..512, nrhs: 1..8, batch: 33.., use: [custom:streamed, custom:packed, custom:spread, torch]}
+- {shared: false, n: 1..512, nrhs: 1..1024, use: [custom:spread, custom:packed, custom:streamed, custom:blocked, torch]}
+- {dtype: [float32, float64], shared: false, n: 257..704, nrhs: 1..4096, batch: 1, use: [custom:streamed, custom:blocked, torch]}
+- {dtype: [float32, float64], shared: false, n: 513..1024, nrhs: 9..256, batch: 1..16, use: [custom:streamed, custom:blocked, torch]}
+- {shared: false, n: 513..1024, nrhs: 1..1024, batch: 1..2, use: [custom:streamed, custom:blocked, torch]}
 - {dtype: complex128, shared: false, n: 705..1024, nrhs: 17..2048, batch: 33.., use: [custom:blocked, torch]}
-- {shared: false, n: 1..1024, nrhs: 1..1024, batch: 1..4, use: [custom:streamed, custom:spread, custom:packed, torch]}
-- {shared: false, n: 513..1024, nrhs: 1..1024, batch: 17.., use: [custom:blocked, custom:streamed, torch]}
-- {dtype: [complex64, complex128], shared: false, n: 1025..2048, nrhs: 3..256, batch: 1..2, use: [custom:streamed, custom:blocked, cusolver_looped, torch]}
-- {dtype: [float32, float64], shared: false, n: 513..2048, nrhs: 9..128, batch: 5..16, use: [custom:streamed, custom:blocked, torch]}
+- {shared: false, n: 705..1024, nrhs: 129..2048, use: [custom:blocked, torch, custom:streamed]}
+- {dtype: float32, shared: false, n: 257..1024, nrhs: 1..131072, batch: 1, use: [custom:blocked, triangular, torch]}
+- {shared: false, n: 513..1024, nrhs: 1..1024, batch: 5.., use: [custom:blocked, custom:streamed, torch]}
+- {dtype: [float32, float64], shared: false, n: 353..1408, nrhs: 1..2048, batch: 2..4, use: [custom:blocked, custom:streamed, cusolver_looped, torch]}
+- {shared: false, n: 513..1408, nrhs: 1..256, batch: 1..4, use: [custom:streamed, custom:blocked, cusolver_looped, torch]}
+- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 1..128, batch: 5..16, use: [custom:streamed, custom:blocked, torch]}
 - {dtype: [float32, float64], shared: false, n: 1409..2048, nrhs: 65..4096, use: [custom:blocked, torch]}
-- {shared: false, n: 513..2048, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, torch]}
-- {dtype: [float64, complex64, complex128], shared: false, n: 705..2048, nrhs: 65..4096, batch: 1..4, use: [custom:blocked, torch, triangular]}
-- {dtype: [float32, float64], shared: false, n: 705..2048, nrhs: 1..2048, use: [custom:blocked, custom:streamed, torch]}
-- {shared: false, n: 1025..2048, nrhs: 1..64, batch: 3..32, use: [custom:streamed, custom:blocked, torch]}
+- {dtype: [float32, float64], shared: false, n: 1025..2048, nrhs: 1..2048, batch: 2.., use: [custom:blocked, custom:streamed, torch]}
+- {shared: false, n: 1025..2048, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, cublas_batched, torch]}
 - {dtype: [float32, float64, complex64], shared: false, n: 1025..2048, nrhs: 1..64, batch: 2.., use: [custom:blocked, custom:streamed, torch]}
-- {shared: false, n: 1025..4096, nrhs: 1..4, batch: 1, use: [torch, triangular]}
-- {shared: false, n: 2049..4096, nrhs: 5..64, batch: 1..8, use: [custom:blocked, custom:streamed, torch, triangular]}
-- {dtype: float32, shared: false, n: 2049..4096, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, cublas_batched, torch]}
-- {dtype: complex128, shared: false, n: 1025..4096, nrhs: 1..8, batch: 1..8, use: [cusolver_looped, torch, triangular]}
-- {dtype: float32, shared: false, n: 1025..4096, nrhs: 1..4096, batch: 1..4, use: [custom:blocked, cusolver_looped, torch, triangular]}
-- {shared: false, n: 2049..4096, nrhs: 2..256, batch: 1..4, use: [custom:blocked, custom:streamed, cusolver_looped, torch, triangular]}
+- {dtype: [float64, complex64, complex128], shared: false, n: 705..2048, nrhs: 65..4096, batch: 1..4, use: [custom:blocked, triangular, torch]}
+- {dtype: complex128, shared: false, n: 1409..4096, nrhs: 1..4, batch: 2..8, use: [cusolver_looped, torch]}
+- {shared: false, n: 1409..4096, nrhs: 1..4, batch: 1, use: [torch, triangular]}
+- {shared: false, n: 1409..4096, nrhs: 2..64, batch: 1..8, use: [custom:blocked, custom:streamed, torch, triangular]}
 - {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 2..64, batch: 1..16, use: [custom:blocked, custom:streamed, cublas_batched, torch, triangular]}
+- {dtype: float32, shared: false, n: 2049..4096, nrhs: 1..64, batch: 5..32, use: [custom:blocked, custom:streamed, cublas_batched, torch]}
+- {dtype: float32, shared: false, n: 1025..4096, nrhs: 1..4096, batch: 1..4, use: [custom:blocked, cusolver_looped, torch, triangular]}
+- {shared: false, n: 2049..4096, nrhs: 1..256, batch: 1..4, use: [custom:blocked, cusolver_looped, torch, triangular]}
 - {dtype: [float32, float64, complex64], shared: false, n: 2049..4096, nrhs: 1, batch: 1..16, use: [cusolver_looped, custom:streamed, torch, triangular]}
-- {dtype: float32, shared: false, n: 353..5632, nrhs: 3..4096, batch: 1, use: [custom:blocked, torch, custom:streamed, triangular]}
 - {dtype: float32, shared: false, n: 5633..8192, nrhs: 1..16384, batch: 1, use: [custom:blocked, torch, triangular]}
 - {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..2, batch: 1..4, use: [torch, triangular]}
 - {dtype: float32, shared: false, n: 4097..8192, nrhs: 1..64, batch: 1..8, use: [custom:blocked, custom:streamed, torch, triangular]}

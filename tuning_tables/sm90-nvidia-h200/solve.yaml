@@ -33,8 +33,8 @@ rules:
 - {dtype: float32, shared: false, n: 1025..2048, nrhs: 1, batch: 1..32, use: [custom:blocked, torch]}
 - {dtype: float64, shared: false, n: 257..2048, nrhs: 1..4096, batch: 1..4, use: [custom:blocked, torch]}
 - {dtype: [float64, complex64, complex128], shared: false, n: 705..2048, nrhs: 1..4096, batch: 1..4, use: [custom:blocked, torch, triangular]}
+- {dtype: float32, shared: false, n: 257..2816, nrhs: 1..2048, batch: 1..4, use: [custom:blocked, torch]}
 - {dtype: float32, shared: false, n: 1025..2816, nrhs: 1..4096, batch: 1..4, use: [custom:blocked, torch]}
-- {dtype: float32, shared: false, n: 257..2816, nrhs: 1..2048, batch: 1..4, use: [custom:blocked, cusolver_looped, triangular]}
 - {dtype: float32, shared: false, n: 2817..4096, nrhs: 1, batch: 2..4, use: [custom:blocked, cusolver_looped, triangular]}
 - {dtype: float32, shared: false, n: 2817..8192, nrhs: 1..512, batch: 1, use: [torch, triangular, cusolver_looped]}
 - {dtype: float32, shared: false, n: 5633..8192, nrhs: 1..16384, batch: 1, use: [torch, custom:blocked, triangular, cusolver_looped]}
