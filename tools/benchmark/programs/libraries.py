@@ -13,12 +13,17 @@ from .parts import Fed, Supply
 
 
 def _two_views(supply: Supply, scenes: int, points: int) -> tuple[Tensor, Tensor, Tensor]:
-    """A cube of points six units in front of a camera, the same from a second camera nearby, and its rotation."""
+    """A cube of points six units in front of a camera, the same from a second camera beside it, and its rotation.
+
+    Two cameras in nearly one place fix no fundamental matrix, and then no two solvers agree in float32.
+    """
     cloud = 4 * supply.uniform(scenes, points, 3).float() - 2
     cloud[..., 2] += 6
     half_turn = supply.normal(scenes, 3, 3) * 0.15
     rotation = torch.matrix_exp(half_turn - half_turn.mT)
-    return cloud, torch.baddbmm(supply.normal(scenes, 1, 3) / 2, cloud, rotation.mT), rotation
+    shift = supply.normal(scenes, 1, 3) / 4
+    shift[..., 0] += 1.5
+    return cloud, torch.baddbmm(shift, cloud, rotation.mT), rotation
 
 
 def _leaf(tensor: Tensor) -> Tensor:
