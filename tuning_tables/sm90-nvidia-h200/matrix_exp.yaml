@@ -9,7 +9,7 @@ provenance:
   torch: "2.11.0+cu130"
   cupy: "14.2.0"
   linalg_dispatch: "0.1.0"
-  date: "2026-12-31"
+  date: "2027-01-01"
 rules:
 - {n: 1..256, use: [custom:packed, composite]}
 - {n: 257..512, batch: 1..16, use: [composite]}
