@@ -39,7 +39,15 @@ def matrix_exp(input: Tensor) -> Tensor | None:
 
 def _by_torch(a: Tensor) -> Tensors:
     """torch's own raises if the batch dimensions cannot be viewed as one."""
-    return (stock.matrix_exp(a.contiguous()),)
+    return (_by_stock(a.contiguous()),)
+
+
+def _by_stock(a: Tensor) -> Tensor:
+    """On a GPU, torch squares for ever a matrix whose norm is infinite. It gets through one of NaN."""
+    if a.shape[-1] > 1:
+        is_bounded = a.abs().sum(-2, keepdim=True).isfinite().all(-1, keepdim=True)
+        a = torch.where(is_bounded, a, torch.nan)
+    return stock.matrix_exp(a)
 
 
 def frechet(call: ForwardCall, a: Tensor, direction: Tensor) -> Tensor:
@@ -59,7 +67,7 @@ def _corner_of(blocks: Tensor) -> Tensor:
 def _frechet_by_torch(a: Tensor, direction: Tensor) -> Tensors:
     """A large direction would make torch halve A too often, so it goes in at a size near 1."""
     size = direction.abs().amax((-2, -1), keepdim=True).clamp(min=1).log2().floor().exp2()
-    return (_corner_of(stock.matrix_exp(_with_corner(a, direction / size))) * size,)
+    return (_corner_of(_by_stock(_with_corner(a, direction / size))) * size,)
 
 
 def second_derivative(call: ForwardCall, a: Tensor, first: Tensor, second: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linalg_dispatch as ld
+from linalg_dispatch.core.stock import stock
 from tests import hard_exponents
 from tests.conformance.test_properties import quick
 from tests.hard_exponents import error_in_eps
@@ -116,3 +117,19 @@ def test_matrix_exp_of_a_markov_generator_is_stochastic(backend, n, digits, seed
         p = ld.matrix_exp((rates - rates.sum(-1).diag_embed()).to(device))
     assert (p >= 0).all()
     assert (p.sum(-1) - 1).abs().max() <= 10 * (1 + 10**digits) * torch.finfo(p.dtype).eps
+
+
+@pytest.mark.parametrize("entry", [math.inf, 3e38])
+def test_torch_is_never_given_the_infinite_norm_on_which_it_hangs(entry, device, monkeypatch):
+    def bounded(a, exponential=stock.matrix_exp):
+        assert not a.abs().sum(-2).isinf().any()
+        return exponential(a)
+
+    monkeypatch.setattr(stock, "matrix_exp", bounded)
+    a = torch.zeros(2, 3, 3, device=device)
+    a[1] = entry
+    with ld.use_backend("torch"):
+        found = ld.matrix_exp(a.requires_grad_())
+        (gradient,) = torch.autograd.grad(found, a, torch.ones_like(a))
+    torch.testing.assert_close((found[0].cpu(), gradient[0].cpu()), (torch.eye(3), torch.ones(3, 3)))
+    assert found[1].isnan().all()
