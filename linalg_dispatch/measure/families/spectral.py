@@ -22,6 +22,11 @@ def _hermitian(draw: Draw) -> Tensors:
     return (a + a.mH,)
 
 
+def _with_spread_values(draw: Draw) -> Tensors:
+    """An iteration's time depends on the spectrum, and a dominant diagonal would crowd the values together."""
+    return (draw.general() if draw.hard else draw.matrices(),)
+
+
 def _call(name: str, *options: Any) -> Callable[[Problem, Any], Callable[..., Any]]:
     """torch has no `_ex` form of these, so both sides get the form that programs call."""
     return lambda _, library: lambda a: getattr(library, name)(a, *options)
@@ -93,7 +98,7 @@ RECIPES = {
         reads_a_triangle=True,
     ),
     "svd": Recipe(
-        operands=lambda draw: (draw.general(),),
+        operands=_with_spread_values,
         call=_call("svd", False),
         errors=_svd_errors,
         flops_a_matrix=lambda p: _svd_flops(p, 14, 8),
@@ -101,7 +106,7 @@ RECIPES = {
         writes=lambda p: (p.rows * p.n, _sides(p)[1] ** 2),
     ),
     "svdvals": Recipe(
-        operands=lambda draw: (draw.general(),),
+        operands=_with_spread_values,
         call=_call("svdvals"),
         errors=lambda _, given, found: _norm_errors(given[0], found[0]) + _disorder(-found[0]),
         flops_a_matrix=lambda p: _svd_flops(p, 4, -4 / 3),
