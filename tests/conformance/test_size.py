@@ -45,8 +45,8 @@ def check_periodic_batch(route, op, device, batch, n, **options):
 @pytest.mark.gpu
 @crossed(routes=[route for route in ROUTES + GPU_VARIANTS if route not in LOOPED])
 def test_a_batch_of_65537(route, op, device):
-    if route == "torch" and op in ("eig", "eigvals"):
-        pytest.skip("torch loops too, for minutes")
+    if route in TESTS[op].looped_by:
+        pytest.skip("it loops, for minutes")
     is_ours = route == "auto" or route.startswith("custom")
     check_periodic_batch(route, op, device, 65_537, SMALL, **({} if is_ours else TESTS[op].lightest_form))
 

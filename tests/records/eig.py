@@ -81,6 +81,7 @@ def _power_sums(w):
 
 _SHARED = {
     "served_by": ("custom", "host", "torch"),
+    "looped_by": ("torch",),
     "if_spoilt": Bad.STANDS,
     "casts": True,
     # On a GPU, torch 2.11 writes over a matrix that is column-major.

@@ -103,6 +103,7 @@ class OpTests(NamedTuple):
     # Its routes.
     recorded_as: str = ""  # the op that runs instead when a gradient is wanted
     lightest_form: Mapping = MappingProxyType({})  # the options with which every backend takes a large batch at once
+    looped_by: Sequence[str] = ()  # the backends that take a matrix at a time for this op, though not for all
     served_singly_by: Sequence[str] = ()  # those of `served_by` that may decline a batch
     largest_on_chip: Callable = lambda dtype: 64 if dtype == "complex128" else 128  # the order that `custom` must take
     kernel_classes: int = 1  # the kernels that first calls of orders 1 to 64 wait for

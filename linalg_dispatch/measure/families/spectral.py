@@ -10,8 +10,9 @@ from torch import Tensor
 
 from ...core.problem import Problem
 from ...core.request import Tensors
+from ...core.stock import stock
 from ..drawing import Draw
-from ..probing import norm, probes, product_error
+from ..probing import EXACT_COLUMNS, norm, probes, product_error
 from ..recipe import Recipe, one_like_the_input
 
 SLOWNESS = 30  # on an H100, torch's svd of order 1024 takes three times as long as its inv of order 4096
@@ -25,6 +26,11 @@ def _hermitian(draw: Draw) -> Tensors:
 def _with_spread_values(draw: Draw) -> Tensors:
     """An iteration's time depends on the spectrum, and a dominant diagonal would crowd the values together."""
     return (draw.general() if draw.hard else draw.matrices(),)
+
+
+def _with_checkable_values(draw: Draw) -> Tensors:
+    """A large matrix has only its norm checked, and an error in a small value would hide in that."""
+    return _with_spread_values(draw) if draw.problem.n <= EXACT_COLUMNS else (draw.general(),)
 
 
 def _call(name: str, *options: Any) -> Callable[[Problem, Any], Callable[..., Any]]:
@@ -61,6 +67,16 @@ def _eigvalsh_errors(problem: Problem, operands: Tensors, results: Tensors) -> T
     (a,), (w,) = operands, results
     trace_error = (w.sum(-1) - a.diagonal(0, -2, -1).sum(-1)).abs() / (norm(a) * math.sqrt(problem.n))
     return _norm_errors(a, w) + trace_error + _disorder(w)
+
+
+def _svdvals_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor:
+    """The determinant and the other values imply the least."""
+    (a,), (s,) = operands, results
+    errors = _norm_errors(a, s) + _disorder(-s)
+    if problem.rows == problem.n <= EXACT_COLUMNS:
+        least = (stock.slogdet(a)[1] - s[..., :-1].log().sum(-1)).exp()
+        errors += (least - s[..., -1]).abs() / norm(a)
+    return errors
 
 
 def _pinv_errors(problem: Problem, operands: Tensors, results: Tensors) -> Tensor:
@@ -106,9 +122,9 @@ RECIPES = {
         writes=lambda p: (p.rows * p.n, _sides(p)[1] ** 2),
     ),
     "svdvals": Recipe(
-        operands=_with_spread_values,
+        operands=_with_checkable_values,
         call=_call("svdvals"),
-        errors=lambda _, given, found: _norm_errors(given[0], found[0]) + _disorder(-found[0]),
+        errors=_svdvals_errors,
         flops_a_matrix=lambda p: _svd_flops(p, 4, -4 / 3),
         slowness=SLOWNESS,
     ),
