@@ -60,7 +60,15 @@ def match_on_awkward_values(op, rows, n, dtype, variant, options, device, nrhs, 
         match(op, [awkward(operands[0], seed), *operands[1:]], variant, **options)
 
 
-@pytest.mark.parametrize(CASE, rotating(OPS, test_sizes.SIZES, ("packed", "spread")))
+def half_only_on_a_gpu(cases):
+    """The emulator takes each op at every other size, and each size with half of the ops. All would cost minutes."""
+    for case in cases:
+        op, n = case.values[:2]
+        is_left_out = (OPS.index(op) // 2 + test_sizes.SIZES.index(n)) % 2
+        yield pytest.param(*case.values, id=case.id, marks=[pytest.mark.gpu] * is_left_out)
+
+
+@pytest.mark.parametrize(CASE, list(half_only_on_a_gpu(rotating(OPS, test_sizes.SIZES, ("packed", "spread")))))
 def test_square_matrices(op, shape, dtype, variant, options, device):
     dtype = torch.complex64 if dtype == torch.complex128 and shape > 65 else dtype
     match_on_awkward_values(op, shape, shape, dtype, variant, options, device, (1, shape, 3)[shape % 3])
