@@ -7,6 +7,7 @@ rules:
 # torch takes one matrix at a time, and our kernels have half the rate of the products in which it spends a large one.
 - {n: 1..128, rows: 1..256, nrhs: 1..16384, use: [custom, torch]}
 - {n: 1..32, rows: 1..256, use: [custom, torch]}
+- {n: 1..64, rows: 1..128, use: [custom, torch]}
 - {dtype: [float32, float64, complex64], rows: 1..1024, nrhs: 1..512, use: [custom, torch, cusolver_looped]}
 - {rows: 129..512, nrhs: 1..16, use: [custom, torch]}
 - {rows: 1..2048, nrhs: 1..512, batch: 2.., use: [custom, torch, cusolver_looped]}
