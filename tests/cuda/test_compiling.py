@@ -29,7 +29,7 @@ from tests.oracle import DTYPES, check, inputs, run
 from tests.records import ON_OUR_KERNELS, SPECTRAL_OPS, TESTS
 
 HOPPER = (9, 0)
-MANY_CORES = 8
+HAS_FEW_CORES = background.cores() < 8
 ON_CHIP = ("lu_factor", "solve", "inv", "slogdet", "cholesky", "lu_solve", "qr", "lstsq")
 ROUTES = [*[(op, "packed") for op in ON_CHIP], ("lu_solve", "streamed"), ("lu_factor", "blocked"), ("qr", "blocked")]
 ROUTES += [("cholesky_inverse", "packed"), ("lu_factor", "tall"), ("slogdet", "blocked")]
@@ -104,9 +104,10 @@ def test_the_routes_here_reach_every_source():
 @pytest.mark.parametrize("capability", [(8, 0), HOPPER, (10, 0)], ids=str)
 @pytest.mark.parametrize(("op", "variant"), ROUTES)
 def test_every_kernel_compiles_and_keeps_its_arrays_in_registers(op, variant, capability):
-    if capability == ((8, 0), (10, 0))[ROUTES.index((op, variant)) // 4 % 2] and background.cores() < MANY_CORES:
+    at = ROUTES.index((op, variant))
+    if HAS_FEW_CORES and capability == ((8, 0), (10, 0))[at // 4 % 2]:
         pytest.skip("with few cores, Ampere and Blackwell take turns")
-    dtype = DTYPES[(ROUTES.index((op, variant)) + capability[0]) % 4]
+    dtype = DTYPES[(at + capability[0]) % 4]
     for program in programs_of(op, variant, 40 if variant == "blocked" else 12, dtype):
         compiled = nvrtc.compile_program(program, capability)
         assert compiled.cubin.startswith(b"\x7fELF")
@@ -129,10 +130,10 @@ def test_the_kernels_take_turns_on_other_architectures(op, variant):
 def test_the_reference_kernels_compile(capability, dtype):
     """With few cores, each takes its turn in one real dtype and one complex, and in both precisions."""
     programs = references_of_all_routes(dtype)
-    names = sorted({program.name for program in programs})
-    if background.cores() < MANY_CORES:
-        names = names[dtype in (torch.float64, torch.complex64) :: 2]
-    for program in (program for program in programs if program.name in names):
+    if HAS_FEW_CORES:
+        names = sorted({program.name for program in programs})[dtype in (torch.float64, torch.complex64) :: 2]
+        programs = [program for program in programs if program.name in names]
+    for program in programs:
         report = nvrtc.compile_program(program, capability).report
         assert "ptxas warning" not in report
         assert int(re.search(r"(\d+) bytes stack frame", report)[1]) <= 96, report
