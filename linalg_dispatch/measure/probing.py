@@ -38,7 +38,12 @@ def product_error(product: Operator, a: Tensor) -> Tensor:
 
 
 def solution_error(a: Operator, size: Tensor, x: Tensor, b: Tensor) -> Tensor:
-    """Of A X = B, where `size` is A's norm."""
+    """Of A X = B, where `size` is A's norm.
+
+    With few rows the residual is cheap to form, and probes that sum over many columns would round more than the op.
+    """
+    if b.shape[-2] <= EXACT_COLUMNS:
+        return norm(a(x) - b) / (size * norm(x))
     v = probes(b)
     return norm(a(x @ v) - b @ v) / (size * norm(x))
 

@@ -107,3 +107,10 @@ def test_operands_and_checks_cost_a_few_passes_over_the_matrices(name):
         elements = inputs.bytes_needed(problem) / 8 / 4
         assert largest.elements <= 2 * elements, str(problem)
         assert counter.get_total_flops() <= 128 * TESTS[name].cost_of_check * elements, str(problem)
+
+
+@pytest.mark.parametrize("name", ["solve", "lu_solve", "cholesky_solve", "solve_triangular"])
+def test_the_check_adds_no_rounding_of_its_own_along_many_columns(name):
+    for problem in problems(name, "complex128", [(2, 2, 200_000)], batch=1):
+        operands = inputs.operands(problem, CPU)
+        assert residuals.error_in_eps(problem, operands, by_torch(problem, operands)) < 1, str(problem)
