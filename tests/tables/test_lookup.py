@@ -93,9 +93,9 @@ def test_the_nearest_measurement_of_a_shared_matrix_has_as_many_columns():
 def test_the_default_uses_our_kernels_only_where_they_are_safely_ahead():
     inverses = [first(batch=batch, n=n, gpu=UNKNOWN_GPU) for batch, n in ((1, 1), (1, 129), (2, 4096), (2, 4097))]
     assert inverses == ["custom", "custom", "custom", "torch"]
-    shapes = (1024, 8), (256, 256), (1024, 1024), (8193, 1024), (4097, 1)
+    shapes = (1024, 8), (256, 256), (1024, 1024), (16384, 1024), (16385, 1024), (4097, 1)
     solves = [first(n=n, gpu=UNKNOWN_GPU, op="lu_solve", nrhs=k) for n, k in shapes]
-    assert solves == ["custom", "custom", "custom:blocked", "torch", "cusolver_looped"]
+    assert solves == ["custom", "custom", "custom:blocked", "custom:blocked", "torch", "cusolver_looped"]
 
 
 @pytest.mark.parametrize("op", OPS)

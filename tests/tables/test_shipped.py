@@ -104,10 +104,20 @@ def test_shapes_at_the_edge_of_the_grid_take_the_route_that_was_timed_far_ahead(
         OPS["lstsq"].problem(1, 8, 5000, "float32", 4000): "custom",
         OPS["ormqr"].problem(4, 1179, 149, "float32", 2137): "custom",
         OPS["lu_solve"].problem(7, 5000, 5000, "complex128", 2): "custom",
+        OPS["lu_solve"].problem(1, 4399, 4399, "float64", 14): "custom",
+        OPS["solve_triangular"].problem(2, 4399, 4399, "float64", 14): "custom",
+        OPS["cholesky_solve"].problem(2, 4399, 4399, "float64", 14): "custom",
+        OPS["matmul"].problem(2, 38, 2, "complex64", 28667): "custom",
     }
     with tables_first(SHIPPED / ALIKE[gpu]):
         assert {problem: pick_for(gpu, problem).backend for problem in winners} == winners
         assert pick_for(gpu, OPS["cholesky_solve"].problem(2, 8192, 8192, "float32", 1)).backend != "custom"
+
+
+@pytest.mark.parametrize("op", ["lu_solve", "cholesky_solve", "solve_triangular"])
+def test_thousands_of_columns_stay_on_the_chip_where_the_matrix_fits(op):
+    picks = [str(pick_for("H100", OPS[op].problem(12, n, n, "float64", 9000))) for n in (136, 256)]
+    assert picks == ["custom:spread", "custom:blocked"]
 
 
 @pytest.mark.parametrize("op", MEASURED_OPS)

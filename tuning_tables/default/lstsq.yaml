@@ -5,6 +5,8 @@ provenance:
 rules:
 # Where our kernels are well ahead on an H100.
 - {n: 1..128, rows: 1..256, use: [custom, torch, cublas_batched]}
+# With thousands of columns the time goes into products, where cuBLAS has twice our rate.
+- {dtype: complex128, n: 97..128, rows: 1025.., nrhs: 2049.., batch: 1..4, use: [cusolver_looped, torch]}
 # A longer side only gives the tree more chunks, and widens its lead.
 - {n: 1..128, rows: 1025.., use: [custom:tree, custom, torch, cusolver_looped]}
 - {n: 1025.., rows: 1..128, use: [custom:tree, custom, torch, cusolver_looped]}
