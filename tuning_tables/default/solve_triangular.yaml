@@ -21,8 +21,7 @@ rules:
 - {n: 513..2048, nrhs: 257..524288, batch: 3.., use: [custom:blocked, custom, torch, triangular]}
 - {n: 513..2048, nrhs: 65..524288, batch: 9.., use: [custom:blocked, custom, torch, triangular]}
 - {n: 513..2048, nrhs: 32..524288, batch: 17.., use: [custom:blocked, custom, torch, triangular]}
-- {n: 2049..8192, nrhs: 32..524288, use: [custom:blocked, custom, torch, triangular]}
-- {n: 8193..16384, nrhs: 32..524288, batch: 2.., use: [custom:blocked, torch, triangular]}
+- {n: 2049..16384, nrhs: 32..524288, use: [custom:blocked, custom, torch, triangular]}
 - {shared: true, n: 129..2048, nrhs: 1..524288, batch: 4097.., use: [custom:spread, custom:blocked, custom, torch, triangular]}
 - {shared: true, n: 513..2048, nrhs: 8..524288, batch: 129.., use: [custom:blocked, custom, torch, triangular]}
 - {shared: true, n: 2049..8192, use: [custom:blocked, triangular, custom]}
@@ -35,8 +34,10 @@ rules:
 - {n: 1025..2048, nrhs: 17..1024, use: [custom, torch, triangular]}
 - {shared: true, n: 1025..2048, nrhs: 1..4, batch: 17.., use: [custom, triangular]}
 - {dtype: float64, n: 2049..6144, nrhs: 5..31, use: [custom, torch, triangular]}
-- {n: 1025..8192, nrhs: 5..31, batch: 2.., use: [custom, torch, triangular]}
-- {shared: false, n: 8193..16384, nrhs: 5..31, batch: 3.., use: [custom, torch, triangular]}
+- {n: 1025..6144, nrhs: 5..31, batch: 2.., use: [custom, torch, triangular]}
+- {dtype: [float32, float64, complex64], shared: false, n: 6145..9216, nrhs: 5..31, batch: 2.., use: [custom, torch, triangular]}
+- {shared: false, n: 6145..12288, nrhs: 5..31, batch: 4.., use: [custom, torch, triangular]}
+- {shared: false, n: 12289..16384, nrhs: 5..31, batch: 6.., use: [custom, torch, triangular]}
 - {shared: false, n: 2049..8192, nrhs: 2..4, batch: 3.., use: [custom, torch, triangular]}
 - {shared: false, n: 1025..2048, nrhs: 1..4, batch: 3.., use: [custom, torch, triangular]}
 - {shared: false, n: 2049..4096, nrhs: 1..4, batch: 5.., use: [custom, torch, triangular]}
