@@ -109,7 +109,7 @@ def test_operands_and_checks_cost_a_few_passes_over_the_matrices(name):
         assert counter.get_total_flops() <= 128 * TESTS[name].cost_of_check * elements, str(problem)
 
 
-@pytest.mark.parametrize("name", ["solve", "lu_solve", "cholesky_solve", "solve_triangular"])
+@pytest.mark.parametrize("name", [name for name, op in OPS.items() if op.has_rhs and not op.rectangular])
 def test_the_check_adds_no_rounding_of_its_own_along_many_columns(name):
     for problem in problems(name, "complex128", [(2, 2, 200_000)], batch=1):
         operands = inputs.operands(problem, CPU)
