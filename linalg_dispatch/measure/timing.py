@@ -18,6 +18,7 @@ from ..core.request import Tensors
 
 _BLOCK_US = 800
 _LOST = 2  # times the best so far
+_LONE_US = 400  # a lone call finds the host's caches cold and pays for a wait, which can triple a short one's time
 
 
 class Timing(NamedTuple):
@@ -94,13 +95,13 @@ class Timer:
         as_slow_as_foreseen = 10 * self._block_us < first[0] < 1.25 * predicted_us
         samples = [first if as_slow_as_foreseen else self._block(call, sets, 1)]
         once = samples[0][0]
-        calls = 1
-        if once > _LOST * best_us + 30 or once > 5 * self._block_us:  # a lone call also pays for the wait
+        calls, has_lost = 1, once > _LOST * best_us + 30
+        if once > (_LONE_US if has_lost else 5 * self._block_us):
             samples = [min(first, samples[0])]
             noise = abs(first[0] - once) / once if first[0] < 1.25 * once else 0.0
         else:
             calls = max(1, round(self._block_us / once))
-            samples = sorted(self._block(call, sets, calls) for _ in range(5 if once < 200 else 3))
+            samples = sorted(self._block(call, sets, calls) for _ in range(2 if has_lost else 5 if once < 200 else 3))
             noise = samples[-2][0] / samples[0][0] - 1  # the slowest block may have met an interruption
         return (*statistics.median_low(samples), noise, calls)
 

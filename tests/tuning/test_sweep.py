@@ -208,6 +208,19 @@ def test_the_timer_splits_host_and_device_time(monkeypatch):
     assert timing == pytest.approx((260, 10, 260, 0), abs=1e-3)
 
 
+def test_a_short_call_that_has_lost_is_not_charged_for_a_whole_wait(monkeypatch):
+    clock = [0.0]
+
+    def spend(us):
+        clock[0] += us * 1e-6
+
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    timer = Timer(CPU)
+    timer.wait = lambda: spend(55)
+    timing = timer(Trial(SOLVE, Candidate("torch"), lambda: spend(25), [()], best_us=12))
+    assert timing.wall_us == pytest.approx(25 + 55 / 10)
+
+
 def test_device_time_leaves_out_the_call_that_meets_cold_caches(monkeypatch):
     device = {"us": 0.0, "cold": False}
 
