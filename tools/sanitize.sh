@@ -20,7 +20,7 @@ export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1} # the processes already fill the co
 if (($# == 0)); then
   set -- tests/kernels/test_{sizes,references,panel_sweep,product,cholesky_inverse}.py tests/backends/custom \
     tests/conformance/test_spectra.py tests/ops/test_tall.py tests/drop_in/test_matmul.py \
-    tests/ops/test_{matrix_exp,eig,hermitian_functions,reflectors}.py tests/fusion \
+    tests/ops/test_{matrix_exp,eig,hermitian_functions,reflectors,middle_factor}.py tests/fusion \
     -k "not cusolver and not cupy and not compiled_program"
 fi
 python3 -m pytest --collect-only -q -m "not gpu" "$@" | grep :: |

@@ -221,6 +221,7 @@ _OURS: dict[str, Callable[..., Any]] = {
     "det": functools.partial(_determinant, wanted=slice(1)),
     "slogdet": functools.partial(_determinant, wanted=slice(1, 3)),
     "cofactors": _cofactors,
+    "middle_factor": RECORDS["middle_factor"].by_torch,
     "cholesky": _cholesky,
     "cholesky_solve": _cholesky_solve,
     "cholesky_inverse": _cholesky_inverse,

@@ -13,9 +13,9 @@ from ..core.request import Tensors, column_major
 from ..core.stock import stock
 from ..frontend.calling import or_else
 from ..frontend.forward_call import ForwardCall
-from . import parts, spectral, ties
+from . import middle_factor, parts, spectral, ties
 from .parts import INFO, MATRIX, return_types
-from .product import product
+from .product import fused_product, product
 from .results import Eigh
 from .spectral import EIGH
 from .ties import gaps, with_diagonal
@@ -122,12 +122,11 @@ def _by_torch(function: Any) -> Any:
 def _vjp(call: ForwardCall, w: Tensor, v: Tensor, gw: Tensor | None, gv: Tensor | None) -> Tensors:
     if gv is None:
         assert gw is not None
-        return (product(call, v * ties.guarded(call, w, gw).unsqueeze(-2), v.mH, by_columns=call.by_columns),)
-    turn = product(call, v.mH, gv)
+        return (fused_product(call, v * ties.guarded(call, w, gw).unsqueeze(-2), v, (False, True)),)
+    turn = fused_product(call, v, gv, (True, False))
     spectral.require_no_phase(turn, "eigenvectors")
-    idle = ties.idle_pairs(call, w, gw, ties.is_read(gv))
-    middle = with_diagonal(call, ((turn - turn.mH) / (2 * gaps(call, w))).masked_fill(idle, 0), gw)
-    return (product(call, product(call, v, middle), v.mH, by_columns=call.by_columns),)
+    middle = middle_factor.of_eigh(call, w, gw, middle_factor.Side(turn, ties.is_read(gv)))
+    return (fused_product(call, product(call, v, middle), v, (False, True)),)
 
 
 def _jvp(call: ForwardCall, w: Tensor, v: Tensor, da: Tensor) -> Tensors:

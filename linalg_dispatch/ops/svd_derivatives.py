@@ -10,13 +10,16 @@ gives it no weight. If it has one, the loss counts as reading its vectors, as U 
 
 from __future__ import annotations
 
+import functools
+
 import torch
 from torch import Tensor
 
 from ..core.request import Tensors
 from ..frontend.forward_call import ForwardCall
-from . import ties
-from .product import product
+from . import middle_factor, ties
+from .middle_factor import Side
+from .product import fused_product, product
 from .spectral import require_no_phase
 from .ties import gaps, sums, with_diagonal
 
@@ -25,34 +28,35 @@ def vjp(
     call: ForwardCall, s: Tensor, u: Tensor, vh: Tensor, gu: Tensor | None, gs: Tensor | None, gvh: Tensor | None
 ) -> Tensors:
     rank = s.shape[-1]
-    u, v = _leading(u, rank), _leading(vh.mH, rank)
-    gu = gu if gu is None else _leading(gu, rank)
-    gv = gvh if gvh is None else _leading(gvh.mH, rank)
-    if gu is None and gv is None:
+    u, vh = _leading(u, rank), _leading(vh, rank, -2)
+    if gu is None and gvh is None:
         assert gs is not None
-        return (product(call, u * _guarded(call, u, s, v, gs).unsqueeze(-2), v.mH, by_columns=call.by_columns),)
+        return (product(call, u * _guarded(call, u, s, vh, gs).unsqueeze(-2), vh, by_columns=call.by_columns),)
 
-    turn_u = u.new_zeros(()) if gu is None else product(call, u.mH, gu)
-    turn_v = v.new_zeros(()) if gv is None else product(call, v.mH, gv)
-    together, apart, twice = turn_u + turn_v, turn_u - turn_v, s + s
-    require_no_phase(together, "singular vectors")
-    weighs_a_zero = s.new_zeros((), dtype=torch.bool) if gs is None else (s == 0).logical_and(gs)
-    reads_u, reads_v = (weighs_a_zero if g is None else ties.is_read(g) | weighs_a_zero for g in (gu, gv))
-    middle = (together - together.mH) / gaps(call, twice) + (apart - apart.mH) / sums(call, twice)
-    middle = middle.masked_fill(ties.idle_pairs(call, s, gs, reads_u | reads_v), 0)
-    if u.is_complex():  # only the phase between u and v counts, and it takes both to read that
-        phase = (apart.diagonal(0, -2, -1).imag / twice).masked_fill((s == 0) & ~(reads_u & reads_v), 0) * 1j
-        gs = phase if gs is None else gs + phase
-    middle = with_diagonal(call, middle, gs)
+    left = right = None
+    if gu is not None:
+        gu = _leading(gu, rank)
+        left = Side(fused_product(call, u, gu, (True, False)), ties.is_read(gu))
+    if gvh is not None:
+        gvh = _leading(gvh, rank, -2)
+        right = Side(fused_product(call, vh, gvh, (False, True)), ties.is_read(gvh, -1))
+    if u.is_complex():
+        require_no_phase(functools.reduce(torch.add, [side.turn for side in (left, right) if side]), "singular vectors")
+    middle = middle_factor.of_svd(call, s, gs, left, right)
 
     # The longer side's vectors can also leave their own span.
-    if gv is not None and v.shape[-2] > rank:
-        outside = ties.over(call, gv - product(call, v, turn_v), s, ~reads_v)
-        return (product(call, u, product(call, middle, v.mH) + outside.mH, by_columns=call.by_columns),)
-    left = product(call, u, middle)
-    if gu is not None and u.shape[-2] > rank:
-        left = left + ties.over(call, gu - product(call, u, turn_u), s, ~reads_u)
-    return (product(call, left, v.mH, by_columns=call.by_columns),)
+    if right and gvh is not None and vh.shape[-1] > rank:
+        outside = _outside(call, s, gs, vh.mH, gvh.mH, right)
+        return (product(call, u, product(call, middle, vh) + outside.mH, by_columns=call.by_columns),)
+    first = product(call, u, middle)
+    if left and gu is not None and u.shape[-2] > rank:
+        first = first + _outside(call, s, gs, u, gu, left)
+    return (product(call, first, vh, by_columns=call.by_columns),)
+
+
+def _outside(call: ForwardCall, s: Tensor, gs: Tensor | None, vectors: Tensor, g: Tensor, side: Side) -> Tensor:
+    read = side.read if gs is None else side.read | ties.weighs_a_zero(s, gs)
+    return ties.over(call, g - product(call, vectors, side.turn), s, ~read)
 
 
 def jvp(call: ForwardCall, s: Tensor, whole_u: Tensor, whole_vh: Tensor, da: Tensor) -> Tensors:
@@ -74,7 +78,7 @@ def jvp(call: ForwardCall, s: Tensor, whole_u: Tensor, whole_vh: Tensor, da: Ten
         du = du + (image - product(call, u, moved)) / s.unsqueeze(-2)
     if v.shape[-2] > rank:
         dv = dv + (product(call, da.mH, u) - product(call, v, moved.mH)) / s.unsqueeze(-2)
-    ds = _guarded(call, u, s, v, moved.diagonal(0, -2, -1).real).contiguous()
+    ds = _guarded(call, u, s, whole_vh, moved.diagonal(0, -2, -1).real).contiguous()
     return _padded(du, whole_u.shape[-1]), ds, _padded(dv, whole_vh.shape[-2]).mH.resolve_conj()
 
 
@@ -85,16 +89,16 @@ def values_vjp(call: ForwardCall, a: Tensor, gs: Tensor) -> Tensors:
 
 def values_jvp(call: ForwardCall, a: Tensor, da: Tensor) -> Tensors:
     u, s, vh, _ = call.run("svd", (a,), (False,))
-    return (_guarded(call, u, s, vh.mH, (u.conj() * product(call, da, vh.mH)).real.sum(-2)),)
+    return (_guarded(call, u, s, vh, (u.conj() * product(call, da, vh.mH)).real.sum(-2)),)
 
 
-def _guarded(call: ForwardCall, u: Tensor, s: Tensor, v: Tensor, derivative: Tensor) -> Tensor:
+def _guarded(call: ForwardCall, u: Tensor, s: Tensor, vh: Tensor, derivative: Tensor) -> Tensor:
     """Only the formulas for a real square matrix never divide by a value."""
-    return ties.guarded(call, s, derivative, zero_is_tied=u.is_complex() or u.shape[-2] != v.shape[-2])
+    return ties.guarded(call, s, derivative, zero_is_tied=u.is_complex() or u.shape[-2] != vh.shape[-1])
 
 
-def _leading(matrix: Tensor, columns: int) -> Tensor:
-    return matrix if matrix.shape[-1] == columns else matrix.narrow(-1, 0, columns)
+def _leading(matrix: Tensor, count: int, dim: int = -1) -> Tensor:
+    return matrix if matrix.shape[dim] == count else matrix.narrow(dim, 0, count)
 
 
 def _padded(matrix: Tensor, columns: int) -> Tensor:

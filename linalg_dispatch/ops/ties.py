@@ -17,9 +17,14 @@ from torch import Tensor
 from ..frontend.forward_call import ForwardCall
 
 
-def is_read(g_vectors: Tensor) -> Tensor:
-    """For each column."""
-    return g_vectors.any(-2)
+def is_read(g_vectors: Tensor, along: int = -2) -> Tensor:
+    """For each vector, by default a column."""
+    return g_vectors.any(along)
+
+
+def weighs_a_zero(s: Tensor, gs: Tensor | None) -> Tensor:
+    """For each singular value. Such a weight counts as reading both its vectors: see svd_derivatives.py."""
+    return s.new_zeros((), dtype=torch.bool) if gs is None else (s == 0).logical_and(gs)
 
 
 def idle_pairs(call: ForwardCall, values: Tensor, g_values: Tensor | None, read: Tensor) -> Tensor:

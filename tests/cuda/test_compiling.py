@@ -39,7 +39,7 @@ ROUTES += [(op, variant) for op in ON_OUR_KERNELS if op not in dict(ROUTES) for 
 WITHOUT_REFERENCES = [(op, variant) for op in ("eigh", "svd") for variant in ("blocked", "serial")]
 WITHOUT_REFERENCES += [("eigvalsh", "serial"), ("svdvals", "serial")]
 ROUTES += WITHOUT_REFERENCES
-INTERNAL_OPS = ("lu_unpack", "matrix_exp_frechet", "hermitian_derivative")
+INTERNAL_OPS = ("lu_unpack", "matrix_exp_frechet", "hermitian_derivative", "middle_factor")
 OTHER_CAPABILITIES = [(7, 5), (8, 6), (8, 9), (12, 0)]
 
 PRODUCT_SPEC = choice.spec_for(product_problem(1, 12, 3, 12, "complex64"), "", H100)

@@ -1,0 +1,1 @@
+"""The middle factor in the gradients of eigh and svd."""
