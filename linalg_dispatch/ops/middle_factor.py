@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from ..core.op import Op, Operand, Option, Output, Shapes, register
@@ -63,7 +64,7 @@ def _for_eigh(call: ForwardCall, w: Tensor, gw: Tensor | None, side: Side) -> Te
 def _for_svd(call: ForwardCall, s: Tensor, gs: Tensor | None, left: Side | None, right: Side | None) -> Tensor:
     turn_u, turn_v = (side.turn if side else s.new_zeros(()) for side in (left, right))
     together, apart, twice = turn_u + turn_v, turn_u - turn_v, s + s
-    weighs_a_zero = ties.weighs_a_zero(s, gs)
+    weighs_a_zero = s.new_zeros((), dtype=torch.bool) if gs is None else (s == 0).logical_and(gs)
     reads_u, reads_v = (side.read | weighs_a_zero if side else weighs_a_zero for side in (left, right))
     middle = (together - together.mH) / gaps(call, twice) + (apart - apart.mH) / sums(call, twice)
     middle = middle.masked_fill(ties.idle_pairs(call, s, gs, reads_u | reads_v), 0)

@@ -44,19 +44,17 @@ def vjp(
         require_no_phase(functools.reduce(torch.add, [side.turn for side in (left, right) if side]), "singular vectors")
     middle = middle_factor.of_svd(call, s, gs, left, right)
 
+    def over_values(outside: Tensor, side: Side, along: int) -> Tensor:
+        return ties.over(call, outside, s, side.read if gs is None else side.read.logical_or(gs), along)
+
     # The longer side's vectors can also leave their own span.
     if right and gvh is not None and vh.shape[-1] > rank:
-        outside = _outside(call, s, gs, vh.mH, gvh.mH, right)
-        return (product(call, u, product(call, middle, vh) + outside.mH, by_columns=call.by_columns),)
+        outside = over_values(gvh - fused_product(call, right.turn, vh, (True, False)), right, -1)
+        return (product(call, u, product(call, middle, vh) + outside, by_columns=call.by_columns),)
     first = product(call, u, middle)
     if left and gu is not None and u.shape[-2] > rank:
-        first = first + _outside(call, s, gs, u, gu, left)
+        first = first + over_values(gu - product(call, u, left.turn), left, -2)
     return (product(call, first, vh, by_columns=call.by_columns),)
-
-
-def _outside(call: ForwardCall, s: Tensor, gs: Tensor | None, vectors: Tensor, g: Tensor, side: Side) -> Tensor:
-    read = side.read if gs is None else side.read | ties.weighs_a_zero(s, gs)
-    return ties.over(call, g - product(call, vectors, side.turn), s, ~read)
 
 
 def jvp(call: ForwardCall, s: Tensor, whole_u: Tensor, whole_vh: Tensor, da: Tensor) -> Tensors:

@@ -22,11 +22,6 @@ def is_read(g_vectors: Tensor, along: int = -2) -> Tensor:
     return g_vectors.any(along)
 
 
-def weighs_a_zero(s: Tensor, gs: Tensor | None) -> Tensor:
-    """For each singular value. Such a weight counts as reading both its vectors: see svd_derivatives.py."""
-    return s.new_zeros((), dtype=torch.bool) if gs is None else (s == 0).logical_and(gs)
-
-
 def idle_pairs(call: ForwardCall, values: Tensor, g_values: Tensor | None, read: Tensor) -> Tensor:
     """In a final formula that includes pairs without a tie, which add nothing either."""
     if g_values is not None:  # where all values are one, V f(w) V^H with f(w) = 0 looks like a sum of the values
@@ -36,10 +31,11 @@ def idle_pairs(call: ForwardCall, values: Tensor, g_values: Tensor | None, read:
     return idle if call.final else idle & _are_equal(values)
 
 
-def over(call: ForwardCall, numerator: Tensor, divisor: Tensor, idle: Tensor) -> Tensor:
-    """For a vector of divisors, one a column: the quotient, or zero where it is idle and the divisor zero."""
-    idle = idle if call.final else idle & (divisor == 0)
-    return torch.where(idle.unsqueeze(-2), 0, numerator / divisor.unsqueeze(-2))
+def over(call: ForwardCall, vectors: Tensor, divisors: Tensor, read: Tensor, along: int = -2) -> Tensor:
+    """Each vector over its divisor. One that is not read is zero, and stays so where that is zero too."""
+    if call.final:
+        return vectors / torch.where(read, divisors, 1).unsqueeze(along)
+    return torch.where((read | (divisors != 0)).unsqueeze(along), vectors / divisors.unsqueeze(along), 0)
 
 
 def guarded(call: ForwardCall, values: Tensor, derivative: Tensor, zero_is_tied: bool = False) -> Tensor:
