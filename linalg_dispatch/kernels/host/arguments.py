@@ -50,7 +50,7 @@ class View(NamedTuple):
 
 
 MATRIX = View(2)
-PIVOTS = View(1)
+VECTOR = PIVOTS = View(1)
 SCALAR = View(0)
 COLUMN_VALUES = View(1, transposed=True, per_column=True)
 UNUSED = View(-1, per_column=True)

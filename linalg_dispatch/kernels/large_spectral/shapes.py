@@ -9,7 +9,7 @@ import math
 from typing import NamedTuple
 
 from ...core.problem import ITEMSIZE, Gpu
-from ..host.arguments import MATRIX, SCALAR, View
+from ..host.arguments import MATRIX, SCALAR, VECTOR, View
 from ..host.spec import Constants, KernelSpec, source_file
 from ..host.teams import ceil_div, power_of_two
 from ..spectral.crews import PACKET_BYTES, column_bytes
@@ -19,7 +19,6 @@ PHASES = 5  # of a merge
 TILE = 32
 MOST_BLOCKS = 128  # on a matrix in tiles
 
-_ARRAY = View(1)
 _MOST_BYTES_OF_SHARES = 2**16  # that each block adds up for itself
 _BYTES_WORTH_A_MEETING = 2**16  # a multiprocessor sweeps that much in the time that blocks take to meet
 _PERIOD = 4  # of the steps that write the tiles. Each update that is owed costs arithmetic, so 8 is slower.
@@ -93,7 +92,7 @@ def _spec(
 
 
 def load_tiles(shape: Shape, upper: bool, steps: int) -> KernelSpec:
-    constants, views = {"HERMITIAN": shape.hermitian, "MIN_BLOCKS": 2}, (MATRIX, _ARRAY, _ARRAY)
+    constants, views = {"HERMITIAN": shape.hermitian, "MIN_BLOCKS": 2}, (MATRIX, VECTOR, VECTOR)
     return _spec("load_tiles", constants, views, _COPY_THREADS, 8 * 32, UPPER=upper, STEPS=steps)
 
 
@@ -111,7 +110,7 @@ def _blocks_a_multiprocessor(shape: Shape, count: int, gpu: Gpu) -> int:
 
 def reduce_to_band(shape: Shape, vectors: bool, steps: range, count: int, gpu: Gpu) -> KernelSpec:
     """The threads take all of a multiprocessor's registers, which puts 32 to 64 KiB of loads in flight."""
-    views, threads = (MATRIX, MATRIX, _ARRAY, _ARRAY, _ARRAY), {4: 512, 8: 384, 16: 256}[ITEMSIZE[shape.dtype]]
+    views, threads = (MATRIX, MATRIX, VECTOR, VECTOR, VECTOR), {4: 512, 8: 384, 16: 256}[ITEMSIZE[shape.dtype]]
     period = _PERIOD
     while period > 1 and reduction_bytes(shape, period) > gpu.shared_memory:
         period //= 2
@@ -137,7 +136,7 @@ def solve_leaves(shape: Shape) -> KernelSpec:
     leaf, real = shape.leaf, shape.real_bytes
     shared_bytes = shape.sides * column_bytes(leaf, real) * leaf + (2 + 8) * leaf * real
     constants, threads = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, _LEAF_BYTES // real
-    return _spec("solve_leaves", constants, (_ARRAY,) * 4, threads, shared_bytes, LEAF=leaf)
+    return _spec("solve_leaves", constants, (VECTOR,) * 4, threads, shared_bytes, LEAF=leaf)
 
 
 def merge_shares(shape: Shape, half: int, count: int, gpu: Gpu) -> int:
@@ -148,11 +147,11 @@ def merge_shares(shape: Shape, half: int, count: int, gpu: Gpu) -> int:
 
 def merge_pieces(shape: Shape, shares: int) -> KernelSpec:
     constants, steps = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, PHASES if shares == 1 else 1
-    return _spec("merge_pieces", constants, (_ARRAY,) * 6, _MERGE_THREADS, 0, SHARES=shares, STEPS=steps)
+    return _spec("merge_pieces", constants, (VECTOR,) * 6, _MERGE_THREADS, 0, SHARES=shares, STEPS=steps)
 
 
 def place_vectors(shape: Shape) -> KernelSpec:
-    views, shared_bytes = (MATRIX, _ARRAY, _ARRAY, _ARRAY), 32 * 33 * shape.real_bytes + 32 * 4
+    views, shared_bytes = (MATRIX, VECTOR, VECTOR, VECTOR), 32 * 33 * shape.real_bytes + 32 * 4
     return _spec("place_vectors", {"MIN_BLOCKS": 4}, views, _COPY_THREADS, shared_bytes, DESCENDING=not shape.hermitian)
 
 
@@ -161,7 +160,7 @@ def band_values(shape: Shape, count: int, gpu: Gpu) -> tuple[KernelSpec, int]:
     is_slow = shape.real_bytes == 8 and gpu.capability not in _FAST_IN_DOUBLE  # where one warp keeps the unit busy
     spare = (32 if is_slow else 512) * gpu.multiprocessors // (count * shape.n)
     lanes = min(power_of_two(spare + 1) // 2, _MOST_LANES) or 1
-    constants, views = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, (_ARRAY, _ARRAY, _ARRAY, SCALAR)
+    constants, views = {"SINGULAR": not shape.hermitian, "MIN_BLOCKS": 4}, (VECTOR, VECTOR, VECTOR, SCALAR)
     shared_bytes = column_bytes(2 * shape.n, shape.real_bytes)  # the compiler reads the band in whole packets
     spec = _spec("band_values", constants, views, _VALUE_THREADS, shared_bytes, LANES=lanes)
     return spec, ceil_div(shape.n * lanes, _VALUE_THREADS)

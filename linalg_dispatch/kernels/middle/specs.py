@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from ...core.problem import Gpu, Problem
-from ..host.arguments import MATRIX, View
+from ..host.arguments import MATRIX, VECTOR
 from ..host.spec import KernelSpec, OpKernels, source_file
 from ..host.teams import ceil_div, power_of_two
 
 _THREADS, _ENTRIES_A_THREAD = 256, 2
-_VECTOR = View(1)
 
 
 def _middle_factor(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec:
@@ -25,7 +24,7 @@ def _middle_factor(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSp
     return KernelSpec(
         source_file("middle/middle_factor.cu"),
         constants=(("THREADS", _THREADS), ("MIN_BLOCKS", 4)),
-        views=(MATRIX, MATRIX, *(_VECTOR,) * 4, MATRIX),
+        views=(MATRIX, MATRIX, *(VECTOR,) * 4, MATRIX),
         threads=_THREADS,
         matrices=_THREADS // threads_a_matrix,
         chunk=band,

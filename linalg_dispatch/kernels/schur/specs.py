@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...core.problem import ITEMSIZE, Gpu, Problem
-from ..host.arguments import MATRIX, SCALAR, View
+from ..host.arguments import MATRIX, SCALAR, VECTOR
 from ..host.spec import KernelSpec, OpKernels, source_file
 from ..host.teams import ceil_div
 
@@ -35,7 +35,7 @@ def _eig(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | str:
     return KernelSpec(
         source_file("schur/eig.cu"),
         tuple(constants.items()),
-        (MATRIX, View(1), *[MATRIX] * vectors, SCALAR),
+        (MATRIX, VECTOR, *[MATRIX] * vectors, SCALAR),
         threads=_WARP * ceil_div(p.n, _WARP),
         matrices=matrices,
         chunk=1,

@@ -7,13 +7,12 @@ import struct
 from ...core.problem import Gpu, Problem
 from ...core.request import DTYPES
 from ...core.tolerances import with_defaults
-from ..host.arguments import MATRIX, SCALAR, View
+from ..host.arguments import MATRIX, SCALAR, VECTOR, View
 from ..host.spec import Constants, KernelSpec, OpKernels
 from ..serial_spectral.shapes import in_a_lane
 from . import crews, function_specs
 from .crews import LONGEST_SIDE, MOST_WORKERS
 
-_VALUES = View(1)
 _VARIANTS = ("packed", "spread", "serial")
 
 
@@ -39,7 +38,7 @@ def _preference(p: Problem, columns: int, crowded: bool) -> tuple[str, ...]:
 
 def _eigh(p: Problem, columns: int, variant: str, gpu: Gpu) -> KernelSpec | str:
     vectors, settings = p.op == "eigh", {"UPPER": p.option("UPLO") == "U"}
-    outputs = (_VALUES, MATRIX) if vectors else (_VALUES,)
+    outputs = (VECTOR, MATRIX) if vectors else (VECTOR,)
     return _spec("eigh", p, outputs, [(p.n, p.n + 2)], settings, variant)
 
 
@@ -55,7 +54,7 @@ def _by_singular_values(p: Problem, columns: int, variant: str, gpu: Gpu) -> Ker
         settings = dict(zip(("ATOL_LOW", "ATOL_HIGH", "RTOL_LOW", "RTOL_HIGH"), words, strict=True))
         settings["HERMITIAN"] = bool(p.option("hermitian"))
         return _spec("pinv", p, (MATRIX,), slabs, settings, variant)
-    outputs = (MATRIX, _VALUES, MATRIX) if vectors else (_VALUES,)
+    outputs = (MATRIX, VECTOR, MATRIX) if vectors else (VECTOR,)
     return _spec("svd", p, outputs, slabs, {"FULL": full}, variant)
 
 
